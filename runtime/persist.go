@@ -31,8 +31,7 @@ func copyPersist(root *vm.Table, warn func(string)) *vm.Table {
 		}
 		copied := copies[table]
 		if copied == nil {
-			list, keyed := table.Parts()
-			copied = vm.NewTable(len(list), len(keyed))
+			copied = vm.NewTable(len(table.List()), table.KeyedLen())
 			copies[table], queue = copied, append(queue, &tableCopy{table, copied, parent, key})
 		}
 		return copied.Value()
@@ -50,13 +49,12 @@ func copyPersist(root *vm.Table, warn func(string)) *vm.Table {
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		c := queue[0]
-		list, keyed := c.from.Parts() // All would give each table an order to walk it in
-		for i, v := range list {
+		for i, v := range c.from.List() { // All would give each map an order to walk it in
 			if !v.IsNil() {
 				put(c, vm.Int(i+1), v)
 			}
 		}
-		for key, v := range keyed {
+		for key, v := range c.from.Keyed() {
 			put(c, key, v)
 		}
 	}

@@ -87,39 +87,17 @@ func readRanks(t *vm.Thread, query func(context.Context) ([]persist.Ranked, erro
 	return rows
 }
 
-// A row becomes a table only when the script does more with it than read its fields.
-type row struct {
-	*persist.Ranked
-	withRank bool
-}
-
-var rankField, keyField, valueField = vm.String("rank"), vm.String("key"), vm.String("value")
-
-func (r *row) Peek(name string) vm.Value {
-	switch {
-	case name == "key":
-		return vm.String(r.Key)
-	case name == "value":
-		return vm.Number(r.Score)
-	case name == "rank" && r.withRank:
-		return vm.Int(r.Rank)
-	}
-	return vm.Nil
-}
-
-func (r *row) Fill(table *vm.Table) {
-	fields := map[vm.Value]vm.Value{keyField: vm.String(r.Key), valueField: vm.Number(r.Score)}
-	if r.withRank {
-		fields[rankField] = vm.Int(r.Rank)
-	}
-	table.Adopt(nil, fields)
-}
+var keyName, valueName, rankName = vm.NewName("key"), vm.NewName("value"), vm.NewName("rank")
 
 func rowList(ranked []persist.Ranked, withRanks bool) vm.Value {
-	rows, list := make([]row, len(ranked)), make([]vm.Value, len(ranked))
-	for i := range rows {
-		rows[i] = row{&ranked[i], withRanks}
-		list[i] = vm.NewLazyTable(&rows[i]).Value()
+	names := []vm.Name{keyName, valueName, rankName}
+	if !withRanks {
+		names = names[:2]
 	}
-	return vm.NewList(list).Value()
+	return vm.RecordsOf(ranked, names, func(row *persist.Ranked, fields []vm.Field) {
+		fields[0].Value, fields[1].Value = vm.StringAt(&row.Key), vm.NumberAt(&row.Score)
+		if withRanks {
+			fields[2].Value = vm.Int(row.Rank)
+		}
+	})
 }

@@ -72,17 +72,26 @@ func (src *span) fill(t *vm.Table, nest nester) {
 		for s.More() {
 			items = append(items, next())
 		}
-		t.Adopt(slices.Concat(items), nil)
+		t.AdoptList(slices.Concat(items))
 		return
 	}
-	fields := map[vm.Value]vm.Value{}
+	// Our own text has its keys in order, so none can repeat.
+	fields, adopted := make([]vm.Field, 0, vm.MaxFields), false // on the stack
 	for s.More() {
-		key := intern(s.Key())
-		if v := next(); !v.IsNil() {
-			fields[key] = v
+		name, _ := intern(s.Key()).Name()
+		if n := len(fields); !adopted && (n == vm.MaxFields || n > 0 && name.String() <= fields[n-1].Name.String()) {
+			t.AdoptFields(slices.Concat(fields))
+			adopted = true
+		}
+		if v := next(); !adopted {
+			fields = append(fields, vm.Field{Name: name, Value: v})
+		} else if !v.IsNil() {
+			t.Set(name.Value(), v)
 		}
 	}
-	t.Adopt(nil, fields)
+	if !adopted {
+		t.AdoptFields(slices.Concat(fields))
+	}
 }
 
 func read(s *value.Scanner, nest nester) vm.Value {

@@ -44,7 +44,6 @@ func Encode(v vm.Value) ([]byte, error) {
 type encoder struct {
 	text     []byte
 	open     []*vm.Table // the tables being encoded, outermost first
-	tables   int         // counts those that were met
 	faults   []*value.PathError
 	dropped  int  // faults, counting those past maxFaults
 	overflow bool // text has passed maxText
@@ -84,10 +83,7 @@ func (e *encoder) locate(from int, step value.Step) {
 
 // value appends v, and reports whether it could.
 func (e *encoder) value(v vm.Value) bool {
-	if text := e.kept(v); text != "" {
-		e.text = append(e.text, text...)
-		return true
-	} else if t, ok := v.Table(); ok {
+	if t, ok := v.Table(); ok {
 		return e.table(t)
 	} else if text, ok := appendSimple(e.text, v); ok {
 		e.text = text
@@ -147,7 +143,7 @@ func (e *encoder) copyText(text []byte) bool {
 }
 
 func (e *encoder) table(t *vm.Table) bool {
-	switch e.tables++; {
+	switch {
 	case slices.Contains(e.open, t):
 		return e.fault("is a table that contains itself (a cycle)")
 	case len(e.open) == value.MaxDepth:
@@ -158,24 +154,28 @@ func (e *encoder) table(t *vm.Table) bool {
 	if src, ok := t.Pending().(*span); ok && len(e.open) <= int(src.depth) {
 		return e.copyText(src.text)
 	}
-	return e.remember(t)
+	return e.contents(t)
 }
 
 func (e *encoder) contents(t *vm.Table) bool {
-	list, keyed := t.Parts()
+	list, keyed := t.List(), t.KeyedLen()
 	for len(list) > 0 && list[len(list)-1].IsNil() {
 		list = list[:len(list)-1]
 	}
-	ok := e.fits(2*len(list) + 4*len(keyed))
+	ok := e.fits(2*len(list) + 4*keyed)
 	e.open = append(e.open, t)
 	switch {
 	case !ok:
-	case len(list) == 0:
-		ok = e.record(keyed)
-	case len(keyed) == 0 && !slices.ContainsFunc(list, vm.Value.IsNil):
+	case len(list) == 0 && keyed == len(t.Fields()):
+		if s := e.shapes.find(t.Fields()); s != nil {
+			ok = e.record(s, t.Fields())
+		} else {
+			ok = e.anyKeys(t)
+		}
+	case t.IsList() && !slices.ContainsFunc(list, vm.Value.IsNil):
 		ok = e.list(list)
 	default:
-		ok = e.anyKeys(list, keyed)
+		ok = e.anyKeys(t)
 	}
 	e.open[len(e.open)-1] = nil
 	e.open = e.open[:len(e.open)-1]
@@ -185,10 +185,7 @@ func (e *encoder) contents(t *vm.Table) bool {
 func (e *encoder) list(items []vm.Value) bool {
 	start := len(e.text)
 	for i, item := range items {
-		if text := e.kept(item); text != "" { // a short loop lets the processor fetch several at once
-			e.text = append(e.text, ',')
-			e.text = append(e.text, text...)
-		} else if !e.member(",", item, value.Step{Index: i + 1}) {
+		if e.text = append(e.text, ','); !e.member(len(e.text)-1, item, value.Step{Index: i + 1}) {
 			return false
 		}
 	}
@@ -196,11 +193,10 @@ func (e *encoder) list(items []vm.Value) bool {
 	return true
 }
 
-// member appends one item or field after its prefix, which begins with a comma.
-// It reports whether to go on.
-func (e *encoder) member(prefix string, v vm.Value, step value.Step) bool {
-	start, faults := len(e.text), len(e.faults)
-	e.text = append(e.text, prefix...)
+// member appends the value of an item or field, whose comma is at start. It
+// reports whether to go on.
+func (e *encoder) member(start int, v vm.Value, step value.Step) bool {
+	faults := len(e.faults)
 	ok := e.value(v)
 	if e.overflow {
 		faults = 0

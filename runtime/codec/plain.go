@@ -68,14 +68,10 @@ func (src *plain) Fill(t *vm.Table) {
 	for i, item := range src.value.Items() {
 		items[i] = convert(item)
 	}
-	var fields map[vm.Value]vm.Value
-	if len(items) == 0 {
-		fields = make(map[vm.Value]vm.Value, src.value.Len())
-	}
+	t.AdoptList(items)
 	for key, field := range src.value.Fields() {
-		fields[vm.String(key)] = convert(field)
+		t.SetField(key, convert(field))
 	}
-	t.Adopt(items, fields)
 }
 
 // Freeze makes v and every table in it read-only to scripts, and returns v.
@@ -101,12 +97,12 @@ func Freeze(v vm.Value) vm.Value {
 		}
 	}
 	for visit(v); len(todo) > 0; {
-		list, keyed := todo[len(todo)-1].Parts()
+		t := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
-		for _, item := range list {
+		for _, item := range t.List() {
 			visit(item)
 		}
-		for _, field := range keyed {
+		for _, field := range t.Keyed() {
 			visit(field)
 		}
 	}

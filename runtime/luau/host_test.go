@@ -12,7 +12,8 @@ func (p *profile) Changed() { p.changes++ }
 
 func (p *profile) Fill(t *vm.Table) {
 	p.fills++
-	t.Adopt([]vm.Value{vm.Int(3), vm.Int(1)}, map[vm.Value]vm.Value{vm.String("coins"): vm.Int(5), vm.String("__index"): t.Value()})
+	t.AdoptList([]vm.Value{vm.Int(3), vm.Int(1)})
+	t.AdoptFields([]vm.Field{{Name: vm.NewName("coins"), Value: vm.Int(5)}, {Name: vm.NewName("__index"), Value: t.Value()}})
 	t.Watch(p)
 }
 

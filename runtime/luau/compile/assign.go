@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"slices"
 
 	"moudserver/runtime/luau/syntax"
@@ -10,35 +11,50 @@ import (
 // of this or an enclosing function, or else object[key].
 type place struct {
 	local       *syntax.Local
-	object, key int // a register and an operand
+	object, key int      // a register and an operand
+	field       Constant // the Field that stands in for key, if any
 	line        int
 }
 
 func (f *function) place(e syntax.Expr) place {
 	switch e := e.(type) {
 	case *syntax.Global:
-		return place{object: f.pushConstant(f.globals), key: f.constantOperand(String(e.Name)), line: e.Line()}
+		return place{object: f.pushConstant(f.globals), key: none, field: Field(e.Name), line: e.Line()}
 	case *syntax.Index:
-		return place{object: f.register(e.Object), key: f.operand(e.Key), line: e.Line()}
+		return f.entry(f.register(e.Object), e.Key, e.Line())
 	}
 	return place{local: e.(*syntax.LocalRef).Local, line: e.Line()}
 }
+
+// entry returns the place of a key in the table that a register holds.
+func (f *function) entry(object int, key syntax.Expr, line int) place {
+	if name, ok := f.fold(key).(String); ok {
+		return place{object: object, key: none, field: Field(name), line: line}
+	}
+	return place{object: object, key: f.operand(key), line: line}
+}
+
+// none is an operand that is not used, and so is no register.
+const none = ConstantBit
 
 // read loads a place that is not one of f's own locals.
 func (f *function) read(p place, target int) {
 	f.line = p.line
 	if p.local != nil {
 		f.emit(OpGetUpvalue, target, f.upvalue(p.local), 0)
-	} else {
-		f.emit(OpGetTable, target, p.object, p.key)
+		return
 	}
+	if p.field != nil {
+		f.assist(p.field)
+	}
+	f.emit(OpGetTable, target, p.object, p.key)
 }
 
 // write stores value, which is a register if p is a local and otherwise an operand.
 func (f *function) write(p place, value int) {
 	f.line = p.line
 	if p.local == nil {
-		f.assist(HelpSet)
+		f.assist(cmp.Or[Constant](p.field, HelpSet))
 		f.emit(OpSetTable, p.object, p.key, value)
 	} else if register, ok := f.registers[p.local]; ok {
 		f.move(register, value)

@@ -29,7 +29,7 @@ type Function struct {
 	Captures    []Capture
 }
 
-// A Constant is one of Nil, Bool, Number, String, Import, Globals, Helper,
+// A Constant is one of Nil, Bool, Number, String, Import, Globals, Field, Helper,
 // *Shape and *Function. All are comparable.
 type Constant interface{ constant() }
 
@@ -47,9 +47,12 @@ type (
 	Import struct{ Global, Member string }
 	// Globals is the table of the globals that the script assigns.
 	Globals struct{ Names *[]string }
+	// Field is a helper of the first kind, for a GETTABLE, SETTABLE or SELF whose
+	// key is this string. The instruction's own key operand is unused.
+	Field string
 	// Shape describes a table constructor.
 	Shape struct {
-		Keys         []string // the field names that it opens with
+		Keys         []string // the distinct field names that it opens with
 		Items, Keyed int      // how many list items and other entries it has in all
 	}
 )
@@ -60,6 +63,7 @@ func (Number) constant()    {}
 func (String) constant()    {}
 func (Import) constant()    {}
 func (Globals) constant()   {}
+func (Field) constant()     {}
 func (Helper) constant()    {}
 func (*Shape) constant()    {}
 func (*Function) constant() {}

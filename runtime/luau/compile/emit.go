@@ -26,8 +26,8 @@ func (f *function) move(to, from int) {
 	}
 }
 
-// assist has helper carry out the instruction that is emitted next.
-func (f *function) assist(helper Helper) {
+// assist has a Helper or a Field carry out the instruction that is emitted next.
+func (f *function) assist(helper Constant) {
 	f.emit(OpCall, f.pushConstant(helper), 1, 1)
 	f.top--
 }

@@ -89,7 +89,8 @@ func (f *function) evaluate(e syntax.Expr, target int) {
 }
 
 func (f *function) index(e *syntax.Index, target int) {
-	if ref, ok := e.Object.(*syntax.LocalRef); ok && !ref.Local.Assigned && f.fold(ref) == nil {
+	_, named := f.fold(e.Key).(String)
+	if ref, ok := e.Object.(*syntax.LocalRef); ok && !named && !ref.Local.Assigned && f.fold(ref) == nil {
 		if _, isLocal := f.local(ref); !isLocal {
 			key := f.operand(e.Key)
 			f.line = e.Line()

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 
 	"moudserver/runtime/luau/syntax"
 )
@@ -39,8 +40,10 @@ func (f *function) callMethod(call *syntax.Call, results int) {
 	f.reserve(2)
 	args := f.pushAll(base, call.Args)
 	f.line = call.Line()
-	name := base + 1 // free until OpSelf fills it, unlike the registers above the arguments
-	if index := f.constant(String(call.Method)); index < ConstantBit {
+	name := base + 1  // free until OpSelf fills it, unlike the registers above the arguments
+	if args != many { // or no register is known to be free for the helper
+		f.assist(Field(call.Method))
+	} else if index := f.constant(String(call.Method)); index < ConstantBit {
 		name = index | ConstantBit
 	} else {
 		f.load(name, String(call.Method))
@@ -103,8 +106,8 @@ func (f *function) table(e *syntax.Table) int {
 
 	for rest = rest[stored:]; len(rest) > 0; f.top = base + 1 {
 		if item := rest[0]; item.Key != nil {
-			key := f.operand(item.Key)
-			f.write(place{object: base, key: key, line: item.Key.Line()}, f.operand(item.Value))
+			p := f.entry(base, item.Key, item.Key.Line())
+			f.write(p, f.operand(item.Value))
 			rest = rest[1:]
 			continue
 		}
@@ -138,7 +141,8 @@ func (f *function) shape(items []syntax.Item) *Shape {
 			continue
 		}
 		shape.Keyed++
-		if name, ok := f.fold(item.Key).(String); ok && i == len(shape.Keys) && i < f.batch() {
+		name, ok := f.fold(item.Key).(String)
+		if ok && i == len(shape.Keys) && i < f.batch() && !slices.Contains(shape.Keys, string(name)) {
 			shape.Keys = append(shape.Keys, string(name))
 		}
 	}

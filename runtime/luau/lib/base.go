@@ -9,7 +9,7 @@ import (
 	"moudserver/runtime/luau/vm"
 )
 
-var keyMetatable = vm.String("__metatable")
+var nameMetatable = vm.NewName("__metatable")
 
 func (s *state) baseFunctions() functions {
 	return functions{
@@ -124,14 +124,14 @@ func getmetatable(t *vm.Thread) int {
 	if _, isBuffer := bufferClass.From(v); meta == nil || isBuffer {
 		return t.Return(vm.Nil)
 	}
-	if shown := meta.Get(keyMetatable); !shown.IsNil() {
+	if shown := meta.Get(nameMetatable.Value()); !shown.IsNil() {
 		return t.Return(shown)
 	}
 	return t.Return(meta.Value())
 }
 
 func isProtected(t *vm.Thread, table *vm.Table) bool {
-	return !t.Metamethod(table.Value(), keyMetatable).IsNil()
+	return !t.Metamethod(table.Value(), nameMetatable).IsNil()
 }
 
 func setmetatable(t *vm.Thread) int {

@@ -91,10 +91,7 @@ func tableMove(t *vm.Thread) int {
 }
 
 // entries is at least the number of keys in table.
-func entries(table *vm.Table) int {
-	list, keyed := table.Parts()
-	return len(list) + len(keyed)
-}
+func entries(table *vm.Table) int { return len(table.List()) + table.KeyedLen() }
 
 // moveSparse is table.move for a range that is mostly empty. It looks only at the keys that exist.
 func moveSparse(t *vm.Thread, from *vm.Table, first, count int, to *vm.Table, at int) {
@@ -120,7 +117,7 @@ func moveSparse(t *vm.Thread, from *vm.Table, first, count int, to *vm.Table, at
 // copyRange appends count values of table to out, from the index first on.
 func copyRange(t *vm.Thread, out []vm.Value, table *vm.Table, first, count int) []vm.Value {
 	t.Reserve(count * itemSize)
-	if list, _ := table.Parts(); first >= 1 && first-1+count <= len(list) {
+	if list := table.List(); first >= 1 && first-1+count <= len(list) {
 		return append(out, list[first-1:first-1+count]...)
 	}
 	for i := range count {
@@ -150,7 +147,7 @@ func tablePack(t *vm.Thread) int {
 func tableConcat(t *vm.Thread) int {
 	separator, table := t.OptString(2, ""), t.CheckTable(1)
 	first, last := optInt(t, 3, 1), optInt(t, 4, table.Len())
-	items, _ := table.Parts()
+	items := table.List()
 	if first >= 1 && first <= last && last <= len(items) {
 		items = items[first-1 : last]
 	} else {
@@ -227,8 +224,7 @@ const protected = "table has a protected metatable"
 func tableClone(t *vm.Thread) int {
 	table := t.CheckTable(1)
 	require(t, !isProtected(t, table), 1, protected)
-	list, keyed := table.Parts()
-	t.Reserve(len(list)*itemSize + len(keyed)*entrySize)
+	t.Reserve(len(table.List())*itemSize + table.KeyedLen()*entrySize)
 	return t.Return(table.Clone().Value())
 }
 

@@ -97,7 +97,7 @@ func init() {
 
 // arithmetic defines an operator on two vectors or, if it scales, on a vector and a number.
 func arithmetic(name string, scales bool, f func(a, b float32) float32) {
-	event := vm.String("__" + name)
+	event := vm.NewName("__" + name)
 	operand := func(v vm.Value) (vector, bool) {
 		if n, ok := v.ToNumber(); ok {
 			return vector{float32(n), float32(n), float32(n)}, scales

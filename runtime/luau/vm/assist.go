@@ -51,9 +51,11 @@ func (ci *callInfo) base() int { return ci.top - len(ci.luaCallInfo.frame) }
 func helpSet(t *Thread) int {
 	ci, script, i := t.assisted()
 	object, key, v := script.frame[i.A()], t.operand(ci, i.B()), t.operand(ci, i.C())
-	if table, ok := object.Table(); ok && table.mode&^watched == 0 && (table.metaTable == nil || !table.metaTable.mayHaveNewIndex) {
+	if table, ok := object.Table(); ok && table.mode&^watched == 0 && table.meta == nil {
 		if key.tag() == stringTag {
-			table.write()
+			if table.write(); table.hash == nil && table.fields == nil && !t.vm.usesName(key) {
+				table.takeMap(0)
+			}
 			table.setKey(key, v)
 			return 0
 		} else if index, ok := key.index(); ok {
@@ -82,7 +84,7 @@ func powerOfConstant(a, b float64) float64 {
 }
 
 func helpArithmetic(name string, compute func(a, b float64) float64) Func {
-	event := String("__" + name)
+	event := NewName("__" + name)
 	return func(t *Thread) int {
 		ci, script, i := t.assisted()
 		a, b := t.operand(ci, i.B()), t.operand(ci, i.C())
@@ -91,10 +93,8 @@ func helpArithmetic(name string, compute func(a, b float64) float64) Func {
 			result = Number(compute(*pointee[float64](a), *pointee[float64](b)))
 		} else if x, y, ok := coerce(a, b); ok {
 			result = Number(compute(x, y))
-		} else if handler := t.either(a, b, event); !handler.IsNil() {
-			result = t.Call1(handler, a, b)
 		} else {
-			t.Errorf("%s", t.cannotCompute(name, a, b))
+			result = t.computeByMetamethod(name, event, a, b)
 		}
 		script.frame[i.A()] = result
 		return 0
@@ -109,7 +109,7 @@ func coerce(a, b Value) (x, y float64, ok bool) {
 }
 
 // either returns the metamethod of a for a binary event, or failing that b's.
-func (t *Thread) either(a, b, event Value) Value {
+func (t *Thread) either(a, b Value, event Name) Value {
 	if handler := t.Metamethod(a, event); !handler.IsNil() {
 		return handler
 	}
@@ -119,7 +119,7 @@ func (t *Thread) either(a, b, event Value) Value {
 func helpLen(t *Thread) int {
 	_, script, i := t.assisted()
 	v := script.frame[i.B()]
-	if table, ok := v.Table(); ok && table.metaTable == nil {
+	if table, ok := v.Table(); ok && table.meta == nil {
 		v = Int(table.Len())
 	} else {
 		v = t.Length(v)
@@ -163,7 +163,7 @@ func helpRange(t *Thread) int {
 
 // A shape is a compile.Shape with its keys ready.
 type shape struct {
-	keys         []Value
+	keys         []Name
 	items, keyed int
 }
 
@@ -175,8 +175,16 @@ func helpTable(t *Thread) int {
 	s := args[0].v.(*shape)
 	fields, items := args[1:1+len(s.keys)], args[1+len(s.keys):]
 	table := NewTable(max(s.items, len(items)), s.keyed)
-	for i, v := range fields {
-		table.setKey(s.keys[i], v)
+	if table.hash == nil {
+		table.fields = table.fields[:len(fields)]
+		for i, v := range fields {
+			table.fields[i] = Field{s.keys[i], v}
+		}
+		table.expose()
+	} else {
+		for i, v := range fields {
+			table.setKey(s.keys[i].Value(), v)
+		}
 	}
 	table.array = append(table.array, items...)
 	return t.Return(table.Value())

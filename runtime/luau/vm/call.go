@@ -45,7 +45,7 @@ func (t *Thread) call(at, results int) {
 	if t.nestedGoCallCount >= maxCallCount-2 {
 		t.Errorf("C stack overflow")
 	}
-	if fn := t.stack[at]; !fn.IsFunction() && !t.Metamethod(fn, keyCall).IsFunction() {
+	if fn := t.stack[at]; !fn.IsFunction() && !t.Metamethod(fn, nameCall).IsFunction() {
 		t.Raise(String(t.Where(0) + cannotCall(fn)))
 	}
 	t.lua().Call(t.top-at-1, results)

@@ -13,14 +13,15 @@ import (
 type Class[T any] struct {
 	class
 	members  map[string]*member[T]
-	index    func(t *Thread, self T, key Value) (Value, bool)
-	newIndex func(t *Thread, self T, key, v Value) bool
+	getOther func(t *Thread, self T, key Value) (Value, bool)
+	setOther func(t *Thread, self T, key, v Value) bool
 }
 
 type class struct {
 	name      string
 	primitive bool
-	meta      *Table
+	meta      *Table // a map, which go-lua reads itself
+	index     Func   // what meta has under __index
 }
 
 type member[T any] struct {
@@ -44,11 +45,13 @@ func (v Value) class() *class {
 }
 
 // NewProxy returns a userdata of no class, as newproxy does. meta may be nil.
-func NewProxy(meta *Table) Value { return tagged(userdataTag, &userData{metaTable: meta}) }
+func NewProxy(meta *Table) Value {
+	return tagged(userdataTag, &userData{metaTable: dispatch, env: meta})
+}
 
 // NewClass returns a class with no members. typeof gives its name.
 func NewClass[T any](name string) *Class[T] {
-	c := &Class[T]{class: class{name: name, meta: new(Table)}, members: map[string]*member[T]{}}
+	c := &Class[T]{class: class{name: name, meta: newMap(0)}, members: map[string]*member[T]{}}
 	c.meta.SetField("__type", String(name))
 	c.meta.SetField("__metatable", String("The metatable is locked"))
 	c.meta.Freeze()
@@ -93,14 +96,16 @@ func (c *Class[T]) Property(name string, get func(t *Thread, self T) Value, set 
 // Meta sets a metamethod, such as "__add", "__eq" or "__tostring". Setting
 // "__index" or "__newindex" replaces the lookup of members.
 func (c *Class[T]) Meta(event string, f Func) *Class[T] {
-	c.meta.SetField(event, NewFunc(event, f))
+	if c.meta.SetField(event, NewFunc(event, f)); event == nameIndex.String() {
+		c.index = f
+	}
 	return c
 }
 
 // Fallback handles the keys that are not members. Either function may be nil,
 // and each reports whether it knew the key; if not, the script gets an error.
 func (c *Class[T]) Fallback(get func(t *Thread, self T, key Value) (Value, bool), set func(t *Thread, self T, key, v Value) bool) *Class[T] {
-	c.index, c.newIndex = get, set
+	c.getOther, c.setOther = get, set
 	return c
 }
 
@@ -124,7 +129,7 @@ func (c *Class[T]) Members() []Member {
 // New wraps value. Each call gives a distinct userdata, so keep the result
 // where scripts should see one identity, as for a table key.
 func (c *Class[T]) New(value T) Value {
-	return tagged(userdataTag, &instance[T]{userData{metaTable: c.meta, data: &c.class}, value})
+	return tagged(userdataTag, &instance[T]{userData{metaTable: c.meta, env: c.meta, data: &c.class}, value})
 }
 
 // From unwraps v, if it is an instance of c.
@@ -157,8 +162,8 @@ func (c *Class[T]) read(t *Thread) int {
 		}
 		return t.Return(m.get(t, self))
 	}
-	if c.index != nil {
-		if v, ok := c.index(t, self, key); ok {
+	if c.getOther != nil {
+		if v, ok := c.getOther(t, self, key); ok {
 			return t.Return(v)
 		}
 	}
@@ -173,7 +178,7 @@ func (c *Class[T]) write(t *Thread) int {
 		m.set(t, self, v)
 	case m != nil:
 		t.Errorf("%s.%s is read-only", c.name, key)
-	case c.newIndex == nil || !c.newIndex(t, self, key, v):
+	case c.setOther == nil || !c.setOther(t, self, key, v):
 		c.unknown(t, key)
 	}
 	return 0

@@ -1,6 +1,6 @@
 package vm
 
-var keyConcat = String("__concat")
+var nameConcat = NewName("__concat")
 
 func isText(v Value) bool { return v.tag() == stringTag || v.tag() == numberTag }
 
@@ -17,7 +17,7 @@ func helpConcat(t *Thread) int {
 		} else {
 			from = t.top - 2
 			a, b := t.stack[from], t.stack[from+1]
-			handler := t.either(a, b, keyConcat)
+			handler := t.either(a, b, nameConcat)
 			if handler.IsNil() {
 				t.Errorf("attempt to concatenate %s with %s", a.TypeName(), b.TypeName())
 			}

@@ -19,8 +19,6 @@ func (t *Thread) explain(original string) string {
 		return "C stack overflow"
 	case strings.HasSuffix(original, "stack overflow"):
 		return "stack overflow"
-	case strings.HasSuffix(original, "loop in table"):
-		return chainTooLong("__index")
 	case !t.isScript(ci):
 		return original
 	}
@@ -29,17 +27,17 @@ func (t *Thread) explain(original string) string {
 	rk := func(operand int) Value { return t.operand(ci, operand) }
 	switch i.Op() {
 	case compile.OpGetTable, compile.OpSelf:
-		return t.cannotRead(frame[i.B()], rk(i.C()))
+		return cannotIndex(frame[i.B()], rk(i.C()))
 	case compile.OpGetUpvalueField:
-		return t.cannotRead(closure.upValues[i.B()].value(), rk(i.C()))
+		return cannotIndex(closure.upValues[i.B()].value(), rk(i.C()))
 	case compile.OpAdd, compile.OpSub, compile.OpMul, compile.OpDiv:
-		return t.cannotCompute(arithmeticNames[i.Op()], rk(i.B()), rk(i.C()))
+		return cannotCompute(arithmeticNames[i.Op()], rk(i.B()), rk(i.C()))
 	case compile.OpNegate:
-		return t.cannotCompute("unm", frame[i.B()], frame[i.B()])
+		return cannotCompute("unm", frame[i.B()], frame[i.B()])
 	case compile.OpLess:
-		return t.cannotOrder(rk(i.B()), keyLess, "<", rk(i.C()))
+		return cannotCompare(rk(i.B()), "<", rk(i.C()))
 	case compile.OpLessEqual:
-		return t.cannotOrder(rk(i.B()), keyLessEqual, "<=", rk(i.C()))
+		return cannotCompare(rk(i.B()), "<=", rk(i.C()))
 	case compile.OpCall, compile.OpIterCall:
 		callee := frame[i.A()]
 		if name, ok := closure.compiled().Methods[at]; ok && callee.IsNil() {
@@ -58,18 +56,6 @@ func (t *Thread) operand(ci *callInfo, operand int) Value {
 	return t.closureAt(ci).prototype.constants[operand-compile.ConstantBit]
 }
 
-// cannotRead blames the end of object's chain of __index values.
-func (t *Thread) cannotRead(object, key Value) string {
-	for range maxChain {
-		next := t.Metamethod(object, keyIndex)
-		if next.IsNil() {
-			break
-		}
-		object = next
-	}
-	return cannotIndex(object, key)
-}
-
 func cannotIndex(object, key Value) string {
 	if name, ok := key.Str(); ok && len(name) <= 64 {
 		return fmt.Sprintf("attempt to index %s with '%s'", object.TypeName(), name)
@@ -79,19 +65,7 @@ func cannotIndex(object, key Value) string {
 
 func cannotCall(v Value) string { return fmt.Sprintf("attempt to call a %s value", v.TypeName()) }
 
-// cannotOrder blames the metamethod that a and b share, if they do.
-func (t *Thread) cannotOrder(a, event Value, op string, b Value) string {
-	if handler := t.both(a, b, event); !handler.IsNil() {
-		return cannotCall(handler)
-	}
-	return cannotCompare(a, op, b)
-}
-
-// cannotCompute blames the metamethod of a or b, if there is one.
-func (t *Thread) cannotCompute(op string, a, b Value) string {
-	if handler := t.either(a, b, String("__"+op)); !handler.IsNil() {
-		return cannotCall(handler)
-	}
+func cannotCompute(op string, a, b Value) string {
 	if a.TypeName() == b.TypeName() {
 		return fmt.Sprintf("attempt to perform arithmetic (%s) on %s", op, a.TypeName())
 	}

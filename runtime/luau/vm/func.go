@@ -18,7 +18,12 @@ type native struct {
 
 // NewFunc returns f as a script function. The name appears in argument errors.
 func NewFunc(name string, f Func) Value {
-	return tagged(nativeTag, &native{name: name, goFunction: goFunction{func(l *lua.State) int {
+	return tagged(nativeTag, &native{name: name, goFunction: goFunction{framed(f)}})
+}
+
+// framed returns f as go-lua calls it.
+func framed(f Func) lua.Function {
+	return func(l *lua.State) int {
 		// go-lua allocates a call record's Lua half or Go half whenever it is
 		// missing, and drops the other. Leaving both in place between calls
 		// saves that; during the call, a Lua half would mark a script frame.
@@ -32,7 +37,7 @@ func NewFunc(name string, f Func) Value {
 		}
 		ci.luaCallInfo = spare
 		return n
-	}}})
+	}
 }
 
 func newHelper(f Func) Value {

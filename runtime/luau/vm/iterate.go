@@ -1,6 +1,6 @@
 package vm
 
-var keyIter = String("__iter")
+var nameIter = NewName("__iter")
 
 // As in Luau, what pairs returns does the work of next, but is another function.
 var nextFunc, nextPair = NewFunc("next", next), NewFunc("", next)
@@ -40,10 +40,10 @@ func helpIterate(t *Thread) int {
 	loop := [3]Value(script.frame[i.A():])
 	switch subject := loop[0]; {
 	case subject.IsFunction():
-	case !t.Metamethod(subject, keyIter).IsNil():
+	case !t.Metamethod(subject, nameIter).IsNil():
 		loop = [3]Value{}
-		copy(loop[:], t.Call(t.Metamethod(subject, keyIter), subject))
-	case !t.Metamethod(subject, keyCall).IsNil():
+		copy(loop[:], t.Call(t.Metamethod(subject, nameIter), subject))
+	case !t.Metamethod(subject, nameCall).IsNil():
 	case subject.tag() == tableTag:
 		loop = [3]Value{nextFunc, subject}
 	default:

@@ -19,12 +19,12 @@ import (
 type tableHead struct {
 	array     []Value
 	hash      map[Value]Value
-	metaTable *Table
-	flags     byte // go-lua sets bit 0 to remember that there is no __index
+	metaTable *Table // nil or dispatch
+	flags     byte
 }
 
 type userData struct {
-	metaTable, env *Table
+	metaTable, env *Table // go-lua never reads env, so it holds the metatable that scripts see
 	data           any
 }
 
@@ -112,7 +112,6 @@ type globalState struct {
 // go-lua's own constants.
 const (
 	maxStack     = 1_000_000
-	tmLT, tmLE   = 13, 14
 	extraStack   = 5
 	maxCallCount = 200
 )

@@ -26,6 +26,24 @@ func (l *linker) global(name string) Value {
 	return l.vm.globals.Field(name)
 }
 
+// name returns the VM's one Name for a key, so that most comparisons need not read its text.
+func (l *linker) name(key string) Name {
+	name, ok := l.vm.names[key]
+	if !ok {
+		name = NewName(key)
+		l.vm.names[key] = name
+	}
+	return name
+}
+
+// usesName reports whether scripts spell out a key. A table that begins with
+// any other is likely to be read by computed keys, which go-lua finds sooner in a map.
+func (vm *VM) usesName(key Value) bool {
+	name, _ := key.Str()
+	_, ok := vm.names[name]
+	return ok
+}
+
 func (l *linker) constant(c compile.Constant) Value {
 	switch c := c.(type) {
 	case compile.Bool:
@@ -34,6 +52,8 @@ func (l *linker) constant(c compile.Constant) Value {
 		return Number(float64(c))
 	case compile.String:
 		return String(string(c))
+	case compile.Field:
+		return newSite(l.name(string(c)))
 	case compile.Helper:
 		return helpers[c]
 	case compile.Import:
@@ -51,9 +71,9 @@ func (l *linker) constant(c compile.Constant) Value {
 		}
 		return l.assigned.Value()
 	case *compile.Shape:
-		s := &shape{keys: make([]Value, len(c.Keys)), items: c.Items, keyed: c.Keyed}
+		s := &shape{keys: make([]Name, len(c.Keys)), items: c.Items, keyed: c.Keyed}
 		for i, key := range c.Keys {
-			s.keys[i] = String(key)
+			s.keys[i] = l.name(key)
 		}
 		return Value{s}
 	case *compile.Function:

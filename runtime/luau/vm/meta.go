@@ -3,11 +3,11 @@ package vm
 import lua "github.com/Shopify/go-lua"
 
 var (
-	keyIndex    = String("__index")
-	keyNewIndex = String("__newindex")
-	keyCall     = String("__call")
-	keyLen      = String("__len")
-	keyToString = String("__tostring")
+	nameIndex    = NewName("__index")
+	nameNewIndex = NewName("__newindex")
+	nameCall     = NewName("__call")
+	nameLen      = NewName("__len")
+	nameToString = NewName("__tostring")
 )
 
 // maxChain bounds a chain of __index or __newindex tables.
@@ -19,7 +19,7 @@ func (t *Thread) Metatable(v Value) *Table {
 	case tableTag:
 		return pointee[Table](v).Metatable()
 	case userdataTag:
-		return pointee[userData](v).metaTable
+		return pointee[userData](v).env
 	case stringTag:
 		return t.vm.global.metaTables[lua.TypeString]
 	}
@@ -27,9 +27,9 @@ func (t *Thread) Metatable(v Value) *Table {
 }
 
 // Metamethod returns the given field of v's metatable, or Nil.
-func (t *Thread) Metamethod(v, event Value) Value {
+func (t *Thread) Metamethod(v Value, event Name) Value {
 	if meta := t.Metatable(v); meta != nil {
-		return meta.hash[event]
+		return meta.named(event)
 	}
 	return Nil
 }
@@ -43,7 +43,7 @@ func (t *Thread) Index(object, key Value) Value {
 				return v
 			}
 		}
-		switch handler := t.Metamethod(object, keyIndex); {
+		switch handler := t.Metamethod(object, nameIndex); {
 		case handler.IsFunction():
 			return t.Call1(handler, object, key)
 		case !handler.IsNil():
@@ -61,7 +61,7 @@ func (t *Thread) Index(object, key Value) Value {
 // SetIndex does object[key] = v, as a script would.
 func (t *Thread) SetIndex(object, key, v Value) {
 	for range maxChain {
-		handler := t.Metamethod(object, keyNewIndex)
+		handler := t.Metamethod(object, nameNewIndex)
 		table, isTable := object.Table()
 		switch {
 		case isTable && (handler.IsNil() || !table.Get(key).IsNil()):
@@ -101,7 +101,7 @@ func (t *Thread) Length(v Value) Value {
 	if s, ok := v.Str(); ok {
 		return Int(len(s))
 	}
-	if handler := t.Metamethod(v, keyLen); !handler.IsNil() {
+	if handler := t.Metamethod(v, nameLen); !handler.IsNil() {
 		n := t.Call1(handler, v, Nil)
 		if n.Kind() != KindNumber {
 			t.Errorf("'__len' must return a number")
@@ -117,7 +117,7 @@ func (t *Thread) Length(v Value) Value {
 
 // ToString returns what tostring does.
 func (t *Thread) ToString(v Value) string {
-	handler := t.Metamethod(v, keyToString)
+	handler := t.Metamethod(v, nameToString)
 	if handler.IsNil() {
 		return v.String()
 	}

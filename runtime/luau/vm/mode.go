@@ -23,18 +23,9 @@ type Source interface {
 	Fill(*Table)
 }
 
-// A Peeker is a Source that can give some of its values more cheaply than Fill
-// makes a table. Scripts read those while the table stays lazy.
-type Peeker interface {
-	Source
-	// Peek returns what Fill would store under name, or Nil to have Fill called.
-	// It must not return a table, which would not be the one that Fill stores.
-	Peek(name string) Value
-}
-
 // NewLazyTable returns a table that src fills when it is first read or written.
 func NewLazyTable(src Source) *Table {
-	return &Table{tableHead: tableHead{metaTable: lazyMeta}, mode: lazy, hook: src}
+	return &Table{tableHead: tableHead{metaTable: dispatch}, mode: lazy, hook: src}
 }
 
 // Pending returns the Source of a lazy table that is still untouched, or else nil.
@@ -43,22 +34,6 @@ func (t *Table) Pending() Source {
 		return nil
 	}
 	return t.hook.(Source)
-}
-
-// lazyMeta catches the one access that go-lua makes by itself: a read.
-var lazyMeta = new(Table)
-
-func init() {
-	lazyMeta.Set(keyIndex, newHelper(func(t *Thread) int {
-		args := t.Args()
-		table, key := pointee[Table](args[0]), args[1]
-		if src, ok := table.hook.(Peeker); ok && key.tag() == stringTag {
-			if v := src.Peek(*pointee[string](key)); !v.IsNil() {
-				return t.Return(v)
-			}
-		}
-		return t.Return(table.Get(key))
-	}))
 }
 
 // A Watcher learns of the first write to a table.

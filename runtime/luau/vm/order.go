@@ -71,10 +71,7 @@ func (t *Table) keys() []Value {
 		return o.keys[o.start:]
 	}
 	keys, front, numbered := make([]Value, 0, len(t.hash)), 0, false
-	for key, v := range t.hash {
-		if v.hidden() {
-			continue
-		}
+	for key := range t.hash {
 		keys, numbered = append(keys, key), numbered || key.tag() == numberTag
 		if key.tag() == o.first.tag() && key == o.first {
 			front = len(keys) - 1
@@ -105,6 +102,9 @@ type cursor struct {
 	at    int   // in array, or -1 once past it
 	first Value // a key of hash that was given before keys was made
 	keys  []Value
+
+	fields []Field // as they were once array was passed
+	slot   int     // in fields
 }
 
 // step returns the next entry, or nils at the end.
@@ -122,9 +122,20 @@ func (c *cursor) step() (key, v Value) {
 			c.first, v = t.firstKeyed()
 			return c.first, v
 		}
-		c.keys = t.keys()
+		c.keys, c.fields = t.keys(), t.fields
 	} else if c.keys == nil && !c.first.IsNil() {
 		c.keys = t.keys()
+	}
+	for c.slot < len(c.fields) {
+		f := c.fields[c.slot]
+		if t.hash == nil {
+			f = t.fields[c.slot]
+		} else {
+			f.Value = t.named(f.Name) // a new key has moved the fields into a map
+		}
+		if c.slot++; !f.Value.IsNil() {
+			return f.Name.Value(), f.Value
+		}
 	}
 	for i, key := range c.keys {
 		if v := t.hash[key]; !v.IsNil() && key != c.first {
@@ -150,6 +161,12 @@ func (t *Table) Next(key Value) (next, v Value, ok bool) {
 		next, v = t.firstKeyed()
 		return next, v, true
 	}
+	if name, ok := key.Str(); ok && t.hash == nil {
+		if slot := t.slotOf(name); slot >= 0 {
+			next, v = t.fieldFrom(slot + 1)
+			return next, v, true
+		}
+	}
 	at, found := t.placeOf(key)
 	if !found {
 		// The key was the end of array, or the first of hash, and has been removed.
@@ -169,7 +186,7 @@ func (t *Table) Next(key Value) (next, v Value, ok bool) {
 // whether a table is empty stays cheap while keys come and go.
 func (t *Table) firstKeyed() (key, v Value) {
 	if len(t.hash) == 0 {
-		return Nil, Nil
+		return t.fieldFrom(0)
 	}
 	if t.order == nil {
 		t.order = new(order)
@@ -192,9 +209,7 @@ func (t *Table) firstKeyed() (key, v Value) {
 		return key, t.hash[key]
 	}
 	for o.first, v = range t.hash {
-		if !v.hidden() {
-			break
-		}
+		break
 	}
 	return o.first, v
 }

@@ -1,27 +1,28 @@
 package vm
 
 import (
+	"iter"
 	"maps"
 	"math/bits"
 	"slices"
-	"strings"
 )
 
 // A Table is a script table. Its methods are raw: they ignore metamethods, and
 // let Go write to a table that is frozen to scripts.
 //
 // The keys 1 to len(array) live in array, which is nil from there to its
-// capacity. The key len(array)+1 is never in hash, so a list is never split.
+// capacity. The others are in fields for as long as they are a few strings, and
+// then all in hash. The key len(array)+1 is never in hash, so a list is never split.
 type Table struct {
 	tableHead
-	mode mode
-	// mayHaveNewIndex spares most writes to an object a lookup in its metatable.
-	mayHaveNewIndex bool
-	removed         bool   // some key has been removed, so next may be given one that is not there
-	peak            uint8  // the bit length of the largest size that hash has had
-	checkAt         uint8  // the integer keys are next counted when hash outgrows half of 2^checkAt
-	hook            any    // the Source while lazy, the Watcher while watched
-	order           *order // made by the first walk over hash
+	fields  []Field // nil once there is a hash
+	meta    *Table  // the metatable that scripts see
+	mode    mode
+	removed bool   // some key has been removed, so next may be given one that is not there
+	peak    uint8  // the bit length of the largest size that hash has had
+	checkAt uint8  // the integer keys are next counted when hash outgrows half of 2^checkAt
+	hook    any    // the Source while lazy, the Watcher while watched
+	order   *order // made by the first walk over hash
 }
 
 // firstItems is the room that a list starts with.
@@ -29,14 +30,24 @@ const firstItems = 4
 
 // NewTable returns an empty table with room for the given numbers of items and other keys.
 func NewTable(list, keyed int) *Table {
-	t := new(Table)
+	var t *Table
+	switch {
+	case keyed == 0:
+		t = new(Table)
+	case keyed <= MaxFields:
+		t = newRecord(keyed)
+	default:
+		t = newMap(keyed)
+	}
 	if list > 0 {
 		t.array = make([]Value, 0, list)
 	}
-	if keyed > 0 {
-		t.hash = make(map[Value]Value, keyed)
-	}
 	return t
+}
+
+// newMap returns a table whose keys go-lua can find by itself.
+func newMap(room int) *Table {
+	return &Table{tableHead: tableHead{hash: make(map[Value]Value, room)}}
 }
 
 // NewList returns a table of the given items. It keeps the slice.
@@ -63,6 +74,8 @@ func (t *Table) Get(key Value) Value {
 		if i := int(f); float64(i) == f && uint(i-1) < uint(len(t.array)) {
 			return t.array[i-1]
 		}
+	} else if name, ok := key.Name(); ok {
+		return t.named(name)
 	}
 	return t.hash[key]
 }
@@ -70,7 +83,7 @@ func (t *Table) Get(key Value) Value {
 // Field returns t[name].
 func (t *Table) Field(name string) Value {
 	t.read()
-	return t.hash[Value{name}]
+	return t.named(Name{&name})
 }
 
 // At returns t[i].
@@ -113,20 +126,18 @@ func (t *Table) SetAt(i int, v Value) {
 func (t *Table) Append(v Value) { t.SetAt(t.Len()+1, v) }
 
 func (t *Table) setKey(key, v Value) {
-	if v.IsNil() {
-		t.removed = true
-		delete(t.hash, key)
-	} else {
-		if t.hash == nil {
-			t.hash = map[Value]Value{}
+	t.removed = t.removed || v.IsNil()
+	if t.hash == nil {
+		if t.setField(key, v) {
+			return
 		}
-		before := len(t.hash)
-		if t.hash[key] = v; len(t.hash) != before {
-			t.keyAdded(key)
-		}
+		t.takeMap(len(t.fields))
 	}
-	if name, _ := key.Str(); strings.HasPrefix(name, "__") {
-		t.noteMetamethod(name)
+	before := len(t.hash)
+	if v.IsNil() {
+		delete(t.hash, key)
+	} else if t.hash[key] = v; len(t.hash) != before {
+		t.keyAdded(key)
 	}
 }
 
@@ -278,12 +289,34 @@ func (t *Table) Len() int {
 	return base + 1
 }
 
-// Parts returns a read-only view of t, valid until the next write. The list
-// holds the keys from 1 up, at least to Len; it may have nils, also at its end.
-// Beside a function under __lt or __le, keyed has two more that All skips.
-func (t *Table) Parts() (list []Value, keyed map[Value]Value) {
+// List returns a read-only view of the keys from 1 up, at least to Len, valid
+// until the next write. It may have nils, also at its end.
+func (t *Table) List() []Value {
 	t.read()
-	return t.array, t.hash
+	return t.array
+}
+
+// Keyed visits the entries that List leaves out, in any order. It is cheaper
+// than All, and nothing may write to t meanwhile.
+func (t *Table) Keyed() iter.Seq2[Value, Value] {
+	return func(yield func(key, v Value) bool) {
+		for _, f := range t.Fields() {
+			if !f.Value.IsNil() && !yield(f.Name.Value(), f.Value) {
+				return
+			}
+		}
+		maps.All(t.hash)(yield)
+	}
+}
+
+// KeyedLen returns at least the number of entries that Keyed visits.
+func (t *Table) KeyedLen() int { return len(t.Fields()) + len(t.hash) }
+
+// IsList reports whether List leaves nothing out.
+func (t *Table) IsList() bool {
+	t.read()
+	_, v := t.fieldFrom(0)
+	return v.IsNil() && len(t.hash) == 0
 }
 
 // Edit returns the items 1 to Len for changing in place, and counts as a write.
@@ -293,21 +326,14 @@ func (t *Table) Edit() []Value {
 	return t.array[:t.Len()]
 }
 
-// Adopt replaces the contents of t, and keeps both arguments, either of which
-// may be nil. keyed must have no nil values, and no key from 1 to len(list)+1.
-func (t *Table) Adopt(list []Value, keyed map[Value]Value) {
+// AdoptList makes items the list of t, which must be empty. It keeps the slice.
+func (t *Table) AdoptList(items []Value) {
 	t.write()
-	t.array, t.hash, t.flags, t.order = slices.Clip(list), keyed, 0, nil
-	t.mayHaveNewIndex = len(keyed) > 0
+	t.array = slices.Clip(items)
 }
 
 // Metatable returns t's metatable, or nil.
-func (t *Table) Metatable() *Table {
-	if t.mode&lazy != 0 {
-		return nil
-	}
-	return t.metaTable
-}
+func (t *Table) Metatable() *Table { return t.meta }
 
 // SetMetatable sets t's metatable, or removes it if meta is nil.
 func (t *Table) SetMetatable(meta *Table) {
@@ -315,7 +341,8 @@ func (t *Table) SetMetatable(meta *Table) {
 	if meta != nil {
 		meta.read()
 	}
-	t.metaTable = meta
+	t.meta = meta
+	t.expose()
 }
 
 // Clear removes every key.
@@ -323,6 +350,9 @@ func (t *Table) Clear() {
 	t.write()
 	clear(t.array)
 	clear(t.hash)
+	for i := range t.fields {
+		t.fields[i].Value = Nil
+	}
 	t.array, t.checkAt, t.order, t.removed = t.array[:0], 0, nil, true
 }
 
@@ -330,5 +360,5 @@ func (t *Table) Clear() {
 func (t *Table) Clone() *Table {
 	t.read()
 	head := tableHead{array: slices.Clone(t.array), hash: maps.Clone(t.hash), metaTable: t.metaTable}
-	return &Table{tableHead: head, mayHaveNewIndex: t.mayHaveNewIndex}
+	return &Table{tableHead: head, fields: slices.Clone(t.fields), meta: t.meta}
 }

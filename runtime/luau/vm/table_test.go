@@ -72,8 +72,8 @@ func TestQueueTakesBoundedMemory(t *testing.T) {
 		queue.SetAt(tail, Int(tail))
 		queue.SetAt(tail-10, Nil)
 	}
-	if list, keyed := queue.Parts(); cap(list)+len(keyed) > 5000 || queue.At(99_995) != Int(99_995) {
-		t.Errorf("a queue of 10 has %d slots and %d keys", cap(list), len(keyed))
+	if list, keyed := queue.List(), queue.KeyedLen(); cap(list)+keyed > 5000 || queue.At(99_995) != Int(99_995) {
+		t.Errorf("a queue of 10 has %d slots and %d keys", cap(list), keyed)
 	}
 }
 

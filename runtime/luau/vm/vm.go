@@ -9,6 +9,7 @@ type VM struct {
 
 	global   *globalState
 	globals  *Table
+	names    map[string]Name // the constant keys of loaded scripts
 	main     *Thread
 	watchdog watchdog
 	depth    int // of threads resuming one another
@@ -22,9 +23,8 @@ type VM struct {
 
 // New returns a VM with no globals.
 func New(limits Limits) *VM {
-	vm := &VM{global: stateOf(lua.NewState()).global, globals: new(Table), meter: newMeter(limits)}
+	vm := &VM{global: stateOf(lua.NewState()).global, globals: new(Table), names: map[string]Name{}, meter: newMeter(limits)}
 	vm.meter.heap.shed = vm.closeDropped
-	vm.global.tagMethodNames[tmLT], vm.global.tagMethodNames[tmLE] = hiddenLess, hiddenLessEqual
 	vm.globals.Freeze()
 	if limits.timed() || limits.Memory > 0 {
 		vm.watchdog.start()
@@ -40,7 +40,7 @@ func (vm *VM) SetGlobal(name string, v Value) { vm.globals.SetField(name, v) }
 // Globals returns the table that SetGlobal writes to. Globals that a script assigns are its own, and are not in it.
 func (vm *VM) Globals() *Table { return vm.globals }
 
-// SetStringMetatable sets the metatable that all strings share.
+// SetStringMetatable sets the metatable that all strings share, which NewReadOnly must have made.
 func (vm *VM) SetStringMetatable(meta *Table) { vm.global.metaTables[lua.TypeString] = meta }
 
 // Main returns a thread that cannot yield, on which Go may use Protect and PCall at any time.

@@ -1,0 +1,64 @@
+package vm
+
+import lua "github.com/Shopify/go-lua"
+
+// go-lua knows nothing of fields or lazy tables, and has its own rules for
+// metamethods. So it never sees a script's metatable. Whatever it cannot handle
+// alone shows it this one, whose functions do what Luau would.
+var dispatch = newMap(0)
+
+func init() {
+	for event, f := range map[string]Func{
+		"__index": func(t *Thread) int { return t.Return(t.Index(t.Arg(1), t.Arg(2))) },
+		"__call":  callObject,
+		"__lt":    func(t *Thread) int { return t.Return(Bool(t.Less(t.Arg(1), t.Arg(2)))) },
+		"__le":    func(t *Thread) int { return t.Return(Bool(t.lessOrEqual(t.Arg(1), t.Arg(2)))) },
+		"__add":   arithmeticOn("add"),
+		"__sub":   arithmeticOn("sub"),
+		"__mul":   arithmeticOn("mul"),
+		"__div":   arithmeticOn("div"),
+		"__unm":   arithmeticOn("unm"),
+	} {
+		dispatch.SetField(event, newHelper(func(t *Thread) int {
+			t.nestedGoCallCount-- // the script's metamethod is the only one that counts
+			n := f(t)
+			t.nestedGoCallCount++
+			return n
+		}))
+	}
+}
+
+// expose decides what go-lua sees as the metatable of t. With none, it reads
+// lists and maps by itself.
+func (t *Table) expose() {
+	if t.metaTable = nil; t.meta != nil || len(t.fields) > 0 {
+		t.metaTable = dispatch
+	}
+}
+
+func arithmeticOn(op string) Func {
+	event := NewName("__" + op)
+	return func(t *Thread) int { return t.Return(t.computeByMetamethod(op, event, t.Arg(1), t.Arg(2))) }
+}
+
+func (t *Thread) computeByMetamethod(op string, event Name, a, b Value) Value {
+	handler := t.either(a, b, event)
+	if handler.IsNil() {
+		t.Errorf("%s", cannotCompute(op, a, b))
+	}
+	return t.Call1(handler, a, b)
+}
+
+func callObject(t *Thread) int {
+	handler := t.Metamethod(t.Arg(1), nameCall)
+	if !handler.IsFunction() {
+		t.Raise(String(t.Where(0) + cannotCall(t.Arg(1))))
+	}
+	at := t.top
+	t.Return(handler)
+	t.Return(t.stack[t.callInfo.function+1 : at]...)
+	t.nestedGoCallCount++ // go-lua did not count this call, as it does the other events
+	t.call(at, lua.MultipleReturns)
+	t.nestedGoCallCount--
+	return t.top - at
+}
