@@ -87,6 +87,9 @@ func (s *Scanner) Peek() Kind {
 // Offset returns how many bytes have been read. After Peek, it is where the next value starts.
 func (s *Scanner) Offset() int { return s.pos }
 
+// Depth returns how many tables are open.
+func (s *Scanner) Depth() int { return s.depth }
+
 // Null reads null.
 func (s *Scanner) Null() { s.word("null") }
 

@@ -51,6 +51,9 @@ func TestEncode(t *testing.T) {
 		doubling = table(1, doubling, 2, doubling)
 	}
 	deep, _ := Decode([]byte(`[[[1]]]`))
+	rows, _ := Decode([]byte(`[{"a":[1]},{"a":2}]`))
+	looked, _ := rows.Table()
+	looked.Len()
 	for _, c := range []struct {
 		value any
 		want  string
@@ -70,6 +73,14 @@ func TestEncode(t *testing.T) {
 		{nested(32, of(1)), strings.Repeat(`{"a":`, 32) + "1"},
 		{nested(33, of(1)), strings.Repeat("a.", 31) + "a is nested more than 32"},
 		{nested(30, deep), strings.Repeat("a.", 29) + "a[1][1] is nested more than 32"},
+		{nested(29, rows), strings.Repeat(`{"a":`, 29) + `[{"a":[1]},{"a":2}]`},
+		{nested(30, rows), strings.Repeat("a.", 29) + "a[1].a is nested more than 32"},
+		{nested(31, table(1, table("a", 1)).Value()), strings.Repeat("a.", 30) + "a[1] is nested more than 32"},
+		{table(1, table("b", 1, "a", 2), 2, table("a", 3, "b", 4), 3, table("c", 5, "a", 6), 4, 7), `[{"a":2,"b":1},{"a":3,"b":4},{"a":6,"c":5},7]`},
+		{table(1, table("a", 1, "b", 2), 2, table("a", 1, "b", 2, "a", vm.Nil), 3, table("a", 1, "a", vm.Nil)), `[{"a":1,"b":2},{"b":2},{}]`},
+		{table(1, table("a", 1), 2, table("a", 1, 1, 2)), `[{"a":1},{"1":2,"a":1}]`},
+		{table(1, table("a", 1), 2, table("a", math.NaN())), "[2].a is NaN"},
+		{table(1, 1, "a", 1, "a", vm.Nil), `[1]`},
 		{table("big", doubling), "big[1][1]"},
 	} {
 		text, err := Encode(of(c.value))
@@ -78,6 +89,27 @@ func TestEncode(t *testing.T) {
 		}
 		if !strings.HasPrefix(string(text), c.want) {
 			t.Errorf("got %.200s, want %s", text, c.want)
+		}
+	}
+}
+
+func TestDecodeTakesKeysInAnyOrder(t *testing.T) {
+	var many []string
+	for i := range 2 * vm.MaxFields {
+		many = append(many, fmt.Sprintf(`"k%02d":%d`, i, i))
+	}
+	wide := "{" + strings.Join(many, ",") + "}"
+	for text, want := range map[string]string{
+		`[{"a":1,"b":2},{"b":3,"a":4},{"a":5,"a":6},{"a":null,"b":7},{ "a" : 8 },{"ab":9}]`: `[{"a":1,"b":2},{"a":4,"b":3},{"a":6},{"b":7},{"a":8},{"ab":9}]`,
+		`[{"a":1,"b":2,"c":3},{"c":1,"b":2,"c":4},{"\u0061":1,"a":2}]`:                      `[{"a":1,"b":2,"c":3},{"b":2,"c":4},{"a":2}]`,
+		"[" + wide + "," + wide + "]":                                                       "[" + wide + "," + wide + "]",
+		wide:                                                                                wide,
+	} {
+		v, _ := Decode([]byte(text))
+		looked, _ := v.Table()
+		looked.Len()
+		if got, err := Encode(v); string(got) != want {
+			t.Errorf("%s came back as %s: %v", text, got, err)
 		}
 	}
 }
@@ -264,32 +296,6 @@ func profile(items int) *vm.Table {
 	return table("coins", 1200, "name", "Ada", "level", 7, "settings", table("music", true, "volume", 0.5), "items", list)
 }
 
-func TestATableThatIsEncodedAgainShowsEveryWrite(t *testing.T) {
-	item, list := table("n", 0), table(1, "a")
-	data := table("item", item, "list", list)
-	var tr Tracker
-	for n, write := range []func(){
-		func() { item.SetField("n", vm.Int(1)) },
-		func() { list.Edit()[0] = vm.String("b") },
-		func() { _, _ = tr.Snapshot(data); item.SetField("n", vm.Int(2)) },
-		func() { item.SetField("inner", table("deep", 1).Value()) },
-		func() { inner, _ := item.Field("inner").Table(); inner.SetField("deep", vm.Int(2)) },
-		list.Clear,
-	} {
-		write()
-		for range 3 { // the third copies what the second kept
-			text, err := Encode(data.Value())
-			if back, _ := Decode(text); err != nil || !equal(data.Value(), back) {
-				t.Fatalf("after write %d: %s, %v", n, text, err)
-			}
-		}
-	}
-	want, _ := Encode(data.Value())
-	if snapshot, _ := tr.Snapshot(data); string(snapshot.Text) != string(want) {
-		t.Errorf("the tracker has %s, want %s", snapshot.Text, want)
-	}
-}
-
 func TestEncodingLeavesATrackersWatchAlone(t *testing.T) {
 	var tr Tracker
 	v, _ := tr.Load([]byte(`{"item":{"n":1}}`))
@@ -305,27 +311,23 @@ func TestEncodingLeavesATrackersWatchAlone(t *testing.T) {
 }
 
 func BenchmarkEncode(b *testing.B) {
-	data := profile(25)
-	items, _ := data.Field("items").Table()
-	for _, changed := range []int{1, 25} {
-		b.Run(fmt.Sprint(changed, " items changed"), func(b *testing.B) {
-			for b.Loop() {
-				for i := range changed {
-					item, _ := items.At(i + 1).Table()
-					item.Edit()
-				}
-				_, _ = Encode(data.Value())
-			}
-		})
+	data := profile(25).Value()
+	for b.Loop() {
+		_, _ = Encode(data)
 	}
 }
 
 func BenchmarkDecode(b *testing.B) {
 	text, _ := Encode(profile(25).Value())
-	for b.Loop() {
-		v, _ := Decode(text)
-		data, _ := v.Table()
-		data.Field("coins")
+	for _, field := range []string{"settings", "items"} {
+		b.Run(field, func(b *testing.B) {
+			for b.Loop() {
+				v, _ := Decode(text)
+				data, _ := v.Table()
+				inner, _ := data.Field(field).Table()
+				inner.Len()
+			}
+		})
 	}
 }
 

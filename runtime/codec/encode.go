@@ -184,8 +184,11 @@ func (e *encoder) contents(t *vm.Table) bool {
 
 func (e *encoder) list(items []vm.Value) bool {
 	start := len(e.text)
-	for i, item := range items {
-		if e.text = append(e.text, ','); !e.member(len(e.text)-1, item, value.Step{Index: i + 1}) {
+	for i := 0; ; i++ {
+		if i += e.rows(items[i:]); i == len(items) {
+			break
+		}
+		if e.text = append(e.text, ','); !e.member(len(e.text)-1, items[i], value.Step{Index: i + 1}) {
 			return false
 		}
 	}

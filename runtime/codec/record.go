@@ -49,8 +49,11 @@ func (c *shapeCache) find(fields []vm.Field) shape {
 
 func (s shape) fits(fields []vm.Field) bool {
 	for i := range s {
-		if !fields[s[i].slot].Name.Is(s[i].name) {
-			return false
+		if name := fields[s[i].slot].Name; name != s[i].name {
+			if !name.Is(s[i].name) {
+				return false
+			}
+			s[i].name = name // the next records are likely to have the very same
 		}
 	}
 	return true
@@ -81,4 +84,38 @@ func (e *encoder) record(s shape, fields []vm.Field) bool {
 	e.text = text
 	e.enclose(start, '{', '}')
 	return true
+}
+
+// rows appends the leading items of a list for as long as they are records of
+// one shape that hold only simple values, and returns how many those were. Such
+// lists are most of a save, and need none of the checks that other tables do.
+func (e *encoder) rows(items []vm.Value) int {
+	if e.tracker != nil || len(e.open) == value.MaxDepth {
+		return 0
+	}
+	var s shape
+	text := e.text
+	for n, item := range items {
+		fields, start := item.Record(), len(text)
+		if s == nil && len(fields) > 0 {
+			s = e.shapes.find(fields)
+		}
+		ok := s != nil && len(s) == len(fields) && start < maxText
+		text = append(text, ',')
+		for i := 0; ok && i < len(s); i++ {
+			key := &s[i]
+			f := &fields[key.slot]
+			if ok = f.Name.Is(key.name); ok {
+				text, ok = appendSimple(append(text, key.prefix...), f.Value)
+			}
+		}
+		if !ok {
+			e.text = text[:start]
+			return n
+		}
+		text[start+1] = '{'
+		text = append(text, '}')
+	}
+	e.text = text
+	return len(items)
 }

@@ -158,12 +158,12 @@ func (n *node) Changed() {
 
 // Fill implements vm.Source.
 func (n *node) Fill(t *vm.Table) {
-	n.fill(t, n.nest)
+	n.fill(t, false, n.nest) // each table needs a node of its own
 	n.table, n.text = t, nil
 	t.Watch(n)
 }
 
-func (n *node) nest(text []byte, offset int) vm.Source {
+func (n *node) nest(text []byte, offset, _ int) vm.Source {
 	return &node{
 		span:    span{text: text, frozen: n.frozen},
 		tracker: n.tracker, parent: n,

@@ -46,12 +46,28 @@ func (t *Table) Fields() []Field {
 	return t.fields
 }
 
+// Record returns the Fields of v if it is a table that has no other entries and is not lazy.
+func (v Value) Record() []Field {
+	if t, ok := v.Table(); ok && len(t.array) == 0 {
+		return t.fields
+	}
+	return nil
+}
+
 // AdoptFields makes fields the entries of t, which must have none outside its
 // list. It keeps the slice: at most MaxFields, no two with one name.
 func (t *Table) AdoptFields(fields []Field) {
 	t.write()
 	t.hash, t.fields = nil, slices.Clip(fields)
 	t.expose()
+}
+
+// NewRecord returns a table with a copy of fields: at most MaxFields, no two with one name.
+func NewRecord(fields []Field) *Table {
+	t := newRecord(len(fields))
+	t.fields = append(t.fields, fields...)
+	t.expose()
+	return t
 }
 
 // newRecord returns a table with room for n fields, in one allocation if they are few.

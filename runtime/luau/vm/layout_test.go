@@ -64,7 +64,7 @@ func TestLayout(t *testing.T) {
 
 // go-lua reads our map[Value]Value as its own map of interfaces, so the two must hash alike.
 func TestGoLuaFindsOurKeys(t *testing.T) {
-	table, l := new(Table), lua.NewState()
+	table, l := newMap(0), lua.NewState()
 	keys := []Value{Bool(true), table.Value(), nextFunc}
 	for i := range 100 {
 		keys = append(keys, Number(float64(i)+0.5), Int(-i), String(FormatNumber(float64(i))))

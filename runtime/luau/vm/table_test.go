@@ -14,7 +14,7 @@ func TestTableMatchesAMap(t *testing.T) {
 		for step := range 1500 {
 			key, v := Int(random.IntN(span)-1), Int(step)
 			switch random.IntN(8) {
-			case 0:
+			case 0, 4, 5:
 				key = String(key.String())
 			case 1, 2:
 				key = Int(table.Len() + 1)
@@ -22,6 +22,9 @@ func TestTableMatchesAMap(t *testing.T) {
 				if key, _, _ = table.Next(Nil); key.IsNil() {
 					continue
 				}
+			}
+			if _, isNumber := key.Number(); isNumber && seed%2 == 1 && key != Int(table.Len()+1) && model[key].IsNil() {
+				key = String(key.String()) // which lets a small table do without a map
 			}
 			if model[key] = v; random.IntN(10) < removals {
 				delete(model, key)
@@ -54,6 +57,15 @@ func checkWalks(t *testing.T, table *Table, model map[Value]Value, random *rand.
 		table.Set(key, Nil)
 		delete(model, key)
 		table.Next(Nil) // as a script that asks whether the table is empty yet
+	}
+	rest := maps.Collect(table.Keyed())
+	for i, v := range table.List() {
+		if !v.IsNil() {
+			rest[Int(i+1)] = v
+		}
+	}
+	if !maps.Equal(rest, model) || !maps.Equal(maps.Collect(table.Clone().All()), model) {
+		t.Fatalf("List and Keyed, or a clone, differ from %v", model)
 	}
 	for key, v := range table.All() {
 		if len(kept) == 0 || key != kept[0] || v != model[key] {

@@ -1,0 +1,126 @@
+package codec
+
+import (
+	"hash/maphash"
+	"slices"
+	"sync/atomic"
+
+	"moudserver/persist/value"
+	"moudserver/runtime/luau/vm"
+)
+
+// A reader makes the entries of one table from its text, which is valid.
+type reader struct {
+	value.Scanner
+	text   []byte
+	nest   nester
+	frozen bool // the tables that it makes are
+	keys   []readKey
+}
+
+// A readKey is a key of the last record that was read. They are in rising
+// order, as in all text of our own, so none repeats.
+type readKey struct {
+	name       vm.Name
+	start, end int32 // in the text
+}
+
+// next reads a value. A table is left lazy.
+func (r *reader) next() vm.Value {
+	switch r.Peek() {
+	case value.KindNumber:
+		return vm.Number(r.Number())
+	case value.KindString:
+		return intern(r.Text()).Value()
+	case value.KindBool:
+		return vm.Bool(r.Bool())
+	case value.KindList, value.KindMap:
+		offset := r.Offset()
+		return r.finish(vm.NewLazyTable(r.nest(r.Skip(), offset, r.Depth())))
+	}
+	r.Null()
+	return vm.Nil
+}
+
+func (r *reader) finish(t *vm.Table) vm.Value {
+	if r.frozen {
+		t.Freeze()
+	}
+	return t.Value()
+}
+
+// list reads a list into t. If eager is set, it reads the records in it as well,
+// which for small ones costs no more than stepping over them.
+func (r *reader) list(t *vm.Table, eager bool) {
+	items, room := make([]vm.Value, 0, 32), make([]vm.Field, 0, vm.MaxFields) // on the stack
+	for r.Enter(); r.More(); {
+		if eager && r.Peek() == value.KindMap {
+			fields, rest := r.fields(room)
+			record := vm.NewRecord(fields)
+			r.others(record, rest)
+			items = append(items, r.finish(record))
+		} else {
+			items = append(items, r.next())
+		}
+	}
+	t.AdoptList(slices.Concat(items))
+}
+
+// record reads a table with keys into t.
+func (r *reader) record(t *vm.Table) {
+	fields, rest := r.fields(make([]vm.Field, 0, vm.MaxFields))
+	t.AdoptFields(slices.Concat(fields))
+	r.others(t, rest)
+}
+
+// fields appends the entries of a table with keys. If it meets a key that cannot
+// be the next field, it returns that too, and leaves the table to others.
+func (r *reader) fields(fields []vm.Field) (_ []vm.Field, rest vm.Value) {
+	for r.Enter(); r.More(); {
+		slot := len(fields)
+		if slot == len(r.keys) || !r.SkipText(r.text[r.keys[slot].start:r.keys[slot].end]) {
+			start := r.Offset()
+			name := intern(r.Key())
+			if slot == vm.MaxFields || slot > 0 && name.String() <= fields[slot-1].Name.String() {
+				return fields, name.Value()
+			}
+			r.keys = append(r.keys[:slot], readKey{name, int32(start), int32(r.Offset())})
+		}
+		fields = append(fields, vm.Field{Name: r.keys[slot].name, Value: r.next()})
+	}
+	return fields, vm.Nil
+}
+
+// others reads the entries that fields left, if any, from the value of key on.
+func (r *reader) others(t *vm.Table, key vm.Value) {
+	for !key.IsNil() {
+		if v := r.next(); !v.IsNil() {
+			t.Set(key, v)
+		}
+		if key = vm.Nil; r.More() {
+			key = intern(r.Key()).Value()
+		}
+	}
+}
+
+// Keys and short strings repeat from save to save, so the latest are kept, one in each slot.
+var (
+	interned   [2048]atomic.Pointer[string]
+	internSeed = maphash.MakeSeed()
+)
+
+const maxInterned = 24
+
+func intern(text []byte) vm.Name {
+	if len(text) > maxInterned {
+		return vm.NewName(string(text))
+	}
+	slot := &interned[maphash.Bytes(internSeed, text)%uint64(len(interned))]
+	s := slot.Load()
+	if s == nil || *s != string(text) {
+		s = new(string(text))
+		slot.Store(s)
+	}
+	name, _ := vm.StringAt(s).Name()
+	return name
+}
