@@ -51,8 +51,8 @@ type Spec struct {
 type Schema struct {
 	spec     Spec
 	bounds   Bounds
-	names    []string       // of a record's fields, in byte order
-	places   map[string]int // in names
+	names    []string  // of a record's fields, in byte order
+	fields   []*Schema // in the same order
 	template value.Value
 	depth    int
 	size     int // counting a part once for each use
@@ -71,9 +71,8 @@ func New(spec Spec) (*Schema, error) {
 		s.bounds = *spec.Bounds
 	}
 	s.names = slices.Sorted(maps.Keys(spec.Fields))
-	s.places = make(map[string]int, len(s.names))
-	for i, name := range s.names {
-		s.places[name] = i
+	for _, name := range s.names {
+		s.fields = append(s.fields, spec.Fields[name])
 	}
 	for _, part := range s.parts() {
 		if part != nil {
@@ -100,11 +99,7 @@ func New(spec Spec) (*Schema, error) {
 
 // parts returns the schemas directly inside s, in a fixed order. Some may be nil.
 func (s *Schema) parts() []*Schema {
-	parts := append([]*Schema{s.spec.Key, s.spec.Item}, s.spec.Choices...)
-	for _, name := range s.names {
-		parts = append(parts, s.spec.Fields[name])
-	}
-	return parts
+	return slices.Concat([]*Schema{s.spec.Key, s.spec.Item}, s.spec.Choices, s.fields)
 }
 
 // Default returns the template that s stands for. A part that was given no

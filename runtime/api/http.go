@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"moudserver/persist/value"
 	"moudserver/runtime/api/options"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/fetch"
@@ -28,22 +27,22 @@ var httpLibrary = vm.NewLibrary("http", map[string]vm.Value{
 
 // jsonEncode sorts keys, so equal values give equal text.
 func jsonEncode(t *vm.Thread) int {
-	v, err := codec.ToPlain(t.CheckAny(1))
+	if t.CheckAny(1).IsNil() {
+		return t.Return(vm.String("null"))
+	}
+	text, err := codec.Encode(t.Arg(1))
 	script.Check(t, err)
-	return t.Return(vm.String(v.String()))
+	return t.Return(vm.String(string(text)))
 }
-
-// treeBytes is about the most memory that a byte of JSON takes once it is parsed.
-const treeBytes = 24
 
 func jsonDecode(t *vm.Thread) int {
 	text := t.CheckString(1)
-	t.Reserve(len(text) * treeBytes)
-	v, err := value.Parse([]byte(text))
+	t.Reserve(len(text))
+	v, err := codec.DecodeForeign([]byte(text))
 	if err != nil {
 		t.Errorf("the text is not JSON: %v", err)
 	}
-	return t.Return(codec.FromPlain(v))
+	return t.Return(v)
 }
 
 func urlEncode(t *vm.Thread) int {

@@ -114,6 +114,13 @@ func TestDecodeTakesKeysInAnyOrder(t *testing.T) {
 	}
 }
 
+func TestForeignTextIsNeverCopied(t *testing.T) {
+	v, err := DecodeForeign([]byte("\ufeff" + `{"b": {"y": 1, "x": 2, "y": null}, "a": [{"l": [1, null, 3.0, null]}]}`))
+	if got, _ := Encode(v); string(got) != `{"a":[{"l":{"1":1,"3":3}}],"b":{"x":2}}` {
+		t.Errorf("got %s: %v", got, err)
+	}
+}
+
 func randomValue(r *rand.Rand, depth int) vm.Value {
 	text := func() string {
 		b := make([]byte, r.IntN(6))

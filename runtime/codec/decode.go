@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bytes"
 	"fmt"
 
 	"moudserver/persist/value"
@@ -9,9 +10,12 @@ import (
 
 // Decode returns the value that stored text stands for. It keeps text, which
 // must never change. Encoding the result may give parts of text back as they
-// were, so JSON from elsewhere goes through value.Parse and FromPlain instead.
-func Decode(text []byte) (vm.Value, error) {
-	return decode(text, func(text []byte, _, _ int) vm.Source { return &span{text: text} })
+// were, so JSON from elsewhere goes through DecodeForeign instead.
+func Decode(text []byte) (vm.Value, error) { return decodeStored(text, stored.nest) }
+
+// DecodeForeign is Decode for any JSON text, which it reads as value.Parse does.
+func DecodeForeign(text []byte) (vm.Value, error) {
+	return decode(bytes.TrimPrefix(text, []byte("\ufeff")), foreign.nest)
 }
 
 // Stored is Decode for a binding: no text is nil, and bad text raises.
@@ -26,9 +30,17 @@ func Stored(t *vm.Thread, text []byte) vm.Value {
 	return v
 }
 
+func decodeStored(text []byte, nest nester) (vm.Value, error) {
+	v, err := decode(text, nest)
+	if err != nil {
+		err = fmt.Errorf("the stored value is not valid JSON: %w", err)
+	}
+	return v, err
+}
+
 func decode(text []byte, nest nester) (vm.Value, error) {
 	if err := value.Valid(text); err != nil {
-		return vm.Nil, fmt.Errorf("the stored value is not valid JSON: %w", err)
+		return vm.Nil, err
 	}
 	r := reader{Scanner: value.NewScanner(text)}
 	if kind := r.Peek(); kind == value.KindList || kind == value.KindMap {
@@ -39,17 +51,21 @@ func decode(text []byte, nest nester) (vm.Value, error) {
 
 // A span is the text of a table that nobody has looked into yet.
 type span struct {
-	text   []byte
-	depth  uint8 // how many tables it lay inside, in text that was not too deep
-	frozen bool  // the tables in it are frozen too
+	text    []byte
+	depth   uint8 // how many tables it lay inside, in text that was not too deep
+	frozen  bool  // the tables in it are frozen too
+	foreign bool  // it is not in the form that Encode gives
 }
+
+// stored and foreign stand in as the parents of outermost tables.
+var stored, foreign = new(span), &span{foreign: true}
 
 func (src *span) freeze() { src.frozen = true }
 
-func (src *span) Fill(t *vm.Table) {
-	src.fill(t, true, func(text []byte, _, depth int) vm.Source {
-		return &span{text: text, depth: src.depth + uint8(depth), frozen: src.frozen}
-	})
+func (src *span) Fill(t *vm.Table) { src.fill(t, true, src.nest) }
+
+func (src *span) nest(text []byte, _, depth int) vm.Source {
+	return &span{text: text, depth: src.depth + uint8(depth), frozen: src.frozen, foreign: src.foreign}
 }
 
 // A nester returns the source for a table's text, found at an offset and a depth in the text being read.

@@ -151,17 +151,14 @@ func (e *encoder) table(t *vm.Table) bool {
 	case e.tracker != nil:
 		return e.tracked(t)
 	}
-	if src, ok := t.Pending().(*span); ok && len(e.open) <= int(src.depth) {
+	if src, ok := t.Pending().(*span); ok && !src.foreign && len(e.open) <= int(src.depth) {
 		return e.copyText(src.text)
 	}
 	return e.contents(t)
 }
 
 func (e *encoder) contents(t *vm.Table) bool {
-	list, keyed := t.List(), t.KeyedLen()
-	for len(list) > 0 && list[len(list)-1].IsNil() {
-		list = list[:len(list)-1]
-	}
+	list, keyed := trimmed(t.List()), t.KeyedLen()
 	ok := e.fits(2*len(list) + 4*keyed)
 	e.open = append(e.open, t)
 	switch {
@@ -180,6 +177,14 @@ func (e *encoder) contents(t *vm.Table) bool {
 	e.open[len(e.open)-1] = nil
 	e.open = e.open[:len(e.open)-1]
 	return ok
+}
+
+// trimmed returns a list without the nils at its end.
+func trimmed(list []vm.Value) []vm.Value {
+	for len(list) > 0 && list[len(list)-1].IsNil() {
+		list = list[:len(list)-1]
+	}
+	return list
 }
 
 func (e *encoder) list(items []vm.Value) bool {

@@ -63,7 +63,7 @@ func (r *reader) list(t *vm.Table, eager bool) {
 			items = append(items, r.next())
 		}
 	}
-	t.AdoptList(slices.Concat(items))
+	t.AdoptList(slices.Concat(trimmed(items)))
 }
 
 // record reads a table with keys into t.
@@ -94,9 +94,7 @@ func (r *reader) fields(fields []vm.Field) (_ []vm.Field, rest vm.Value) {
 // others reads the entries that fields left, if any, from the value of key on.
 func (r *reader) others(t *vm.Table, key vm.Value) {
 	for !key.IsNil() {
-		if v := r.next(); !v.IsNil() {
-			t.Set(key, v)
-		}
+		t.Set(key, r.next())
 		if key = vm.Nil; r.More() {
 			key = intern(r.Key()).Value()
 		}

@@ -44,7 +44,7 @@ type place struct {
 // writes to the result, Snapshot reports no change.
 func (tr *Tracker) Load(text []byte) (vm.Value, error) {
 	tr.forget()
-	v, err := decode(text, tr.top.nest)
+	v, err := decodeStored(text, tr.top.nest)
 	tr.root, _ = v.Table()
 	tr.text = text
 	return v, err
