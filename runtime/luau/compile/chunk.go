@@ -102,15 +102,16 @@ const (
 	HelpClose                     // JMP: closes the upvalues from register A up
 	HelpRange                     // FORPREP: checks the three loop registers, and jumps if the loop is empty
 	HelpIterate                   // TFORCALL: readies the three loop registers
+	HelpStep                      // TFORCALL and its TFORLOOP, unless it leaves both to run
 )
 
 // These helpers are called in the ordinary way.
 const (
-	HelpTable       Helper = iota + HelpIterate + 1 // (shape, fields..., items...) table; with no arguments, an empty one
-	HelpItems                                       // (table, offset, items...)
-	HelpConcat                                      // (values...) value
-	HelpInterpolate                                 // (values...) string
-	HelpSkip                                        // (n, values...) all but the first n values
-	HelpLeave                                       // (values...) the same, having closed all the caller's upvalues
+	HelpTable       Helper = iota + HelpStep + 1 // (shape, fields..., items...) table; with no arguments, an empty one
+	HelpItems                                    // (table, offset, items...)
+	HelpConcat                                   // (values...) value
+	HelpInterpolate                              // (values...) string
+	HelpSkip                                     // (n, values...) all but the first n values
+	HelpLeave                                    // (values...) the same, having closed all the caller's upvalues
 	HelperCount
 )

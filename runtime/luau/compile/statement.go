@@ -187,6 +187,7 @@ func (f *function) genericFor(s *syntax.ForIn) {
 	f.top = base + 3 + len(s.Vars)
 	start := f.body(s.Body, base+3, s.Vars...)
 	f.land(entry)
+	f.assist(HelpStep)
 	f.emit(OpIterCall, base, 0, len(s.Vars))
 	f.aim(start, f.emitWide(OpIterLoop, base+2, 0))
 	f.closeLoop()

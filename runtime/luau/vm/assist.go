@@ -24,6 +24,7 @@ func init() {
 		compile.HelpClose:       helpClose,
 		compile.HelpRange:       helpRange,
 		compile.HelpIterate:     helpIterate,
+		compile.HelpStep:        helpStep,
 		compile.HelpTable:       helpTable,
 		compile.HelpItems:       helpItems,
 		compile.HelpConcat:      helpConcat,
@@ -121,6 +122,8 @@ func helpLen(t *Thread) int {
 	v := script.frame[i.B()]
 	if table, ok := v.Table(); ok && table.meta == nil {
 		v = Int(table.Len())
+	} else if s, ok := v.Str(); ok {
+		v = Int(len(s))
 	} else {
 		v = t.Length(v)
 	}

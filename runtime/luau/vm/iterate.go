@@ -27,14 +27,38 @@ var nextItem = NewFunc("", func(t *Thread) int {
 
 func ipairs(t *Thread) int { return t.Return(nextItem, t.CheckTable(1).Value(), Int(0)) }
 
-var stepCursor = newHelper(func(t *Thread) int {
-	// The results take the place of the two arguments.
-	args := t.Args()
-	args[0], args[1] = args[0].v.(*cursor).step()
-	return 2
-})
+// helpStep takes the steps of a loop over a table, and leaves any other to go-lua.
+func helpStep(t *Thread) int {
+	script := t.callInfo.previous.luaCallInfo
+	call := script.code[script.savedPC]
+	loop := script.frame[call.A():][:5]
+	var key, v Value
+	if c, ok := loop[0].v.(*cursor); ok {
+		key, v = c.step()
+	} else if table, i, ok := ipairsAt(loop); ok {
+		key, v = Int(i+1), table.At(i+1)
+		loop[2] = key
+	} else {
+		return 0
+	}
+	if script.savedPC += 2; !v.IsNil() {
+		script.savedPC += script.code[script.savedPC-1].Offset()
+		if loop[3], loop[4] = key, v; call.C() > 2 {
+			clear(script.frame[call.A()+5:][:call.C()-2])
+		}
+	}
+	return 0
+}
 
-// helpIterate turns what follows "in" into a function, its state and its first control value.
+// ipairsAt returns the table and the last index of a loop that ipairs began.
+func ipairsAt(loop []Value) (table *Table, last int, ok bool) {
+	table, ok = loop[1].Table()
+	last, positive := loop[2].index()
+	return table, last, ok && loop[0] == nextItem && (positive || loop[2] == Int(0))
+}
+
+// helpIterate turns what follows "in" into a function, its state and its first
+// control value, or else into a cursor.
 func helpIterate(t *Thread) int {
 	_, script, i := t.assisted()
 	loop := [3]Value(script.frame[i.A():])
@@ -51,7 +75,7 @@ func helpIterate(t *Thread) int {
 	}
 	if table, ok := loop[1].Table(); ok && (loop[0] == nextPair || loop[0] == nextFunc) && loop[2].IsNil() {
 		table.read()
-		loop = [3]Value{stepCursor, {&cursor{table: table}}}
+		loop = [3]Value{{&cursor{table: table}}}
 	}
 	copy(script.frame[i.A():], loop[:])
 	return 0

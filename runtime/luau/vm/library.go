@@ -8,7 +8,7 @@ import (
 
 // NewReadOnly returns a frozen table of the given members, as for a standard library.
 func NewReadOnly(members map[string]Value) *Table {
-	table := newMap(len(members))
+	table := NewTable(0, len(members))
 	for name, v := range members {
 		table.SetField(name, v)
 	}

@@ -1,7 +1,5 @@
 package vm
 
-import lua "github.com/Shopify/go-lua"
-
 var (
 	nameIndex    = NewName("__index")
 	nameNewIndex = NewName("__newindex")
@@ -21,7 +19,7 @@ func (t *Thread) Metatable(v Value) *Table {
 	case userdataTag:
 		return pointee[userData](v).env
 	case stringTag:
-		return t.vm.global.metaTables[lua.TypeString]
+		return t.vm.stringMeta
 	}
 	return nil
 }

@@ -74,7 +74,7 @@ func (s *site) carryOut(t *Thread) int {
 	return 0
 }
 
-// get is Index, with short cuts for records, the records that they inherit from, and classes.
+// get is Index, with short cuts for classes and for chains of tables.
 func (s *site) get(t *Thread, object Value) Value {
 	key := s.name.Value()
 	if c := object.class(); c != nil {
@@ -83,6 +83,9 @@ func (s *site) get(t *Thread, object Value) Value {
 		return t.stack[t.top-1]
 	}
 	table, ok := object.Table()
+	if !ok {
+		table, ok = t.Metamethod(object, nameIndex).Table()
+	}
 	for n := 0; ok && n < maxChain; n++ {
 		if v := s.find(table); !v.IsNil() || table.meta == nil {
 			return v

@@ -7,24 +7,26 @@ type VM struct {
 	// Data is for the host.
 	Data any
 
-	global   *globalState
-	globals  *Table
-	names    map[string]Name // the constant keys of loaded scripts
-	main     *Thread
-	watchdog watchdog
-	depth    int // of threads resuming one another
-	workers  []*worker
-	idle     []*worker
-	closed   bool
-	meter    meter
-	created  int    // coroutines, since closeDropped ran
-	scratch  []byte // for building strings
+	global     *globalState
+	globals    *Table
+	names      map[string]Name // the constant keys of loaded scripts
+	stringMeta *Table
+	main       *Thread
+	watchdog   watchdog
+	depth      int // of threads resuming one another
+	workers    []*worker
+	idle       []*worker
+	closed     bool
+	meter      meter
+	created    int    // coroutines, since closeDropped ran
+	scratch    []byte // for building strings
 }
 
 // New returns a VM with no globals.
 func New(limits Limits) *VM {
 	vm := &VM{global: stateOf(lua.NewState()).global, globals: new(Table), names: map[string]Name{}, meter: newMeter(limits)}
 	vm.meter.heap.shed = vm.closeDropped
+	vm.global.metaTables[lua.TypeString] = dispatch
 	vm.globals.Freeze()
 	if limits.timed() || limits.Memory > 0 {
 		vm.watchdog.start()
@@ -40,8 +42,8 @@ func (vm *VM) SetGlobal(name string, v Value) { vm.globals.SetField(name, v) }
 // Globals returns the table that SetGlobal writes to. Globals that a script assigns are its own, and are not in it.
 func (vm *VM) Globals() *Table { return vm.globals }
 
-// SetStringMetatable sets the metatable that all strings share, which NewReadOnly must have made.
-func (vm *VM) SetStringMetatable(meta *Table) { vm.global.metaTables[lua.TypeString] = meta }
+// SetStringMetatable sets the metatable that all strings share.
+func (vm *VM) SetStringMetatable(meta *Table) { vm.stringMeta = meta }
 
 // Main returns a thread that cannot yield, on which Go may use Protect and PCall at any time.
 func (vm *VM) Main() *Thread { return vm.main }
