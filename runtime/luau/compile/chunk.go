@@ -48,7 +48,8 @@ type (
 	// Globals is the table of the globals that the script assigns.
 	Globals struct{ Names *[]string }
 	// Field is a helper of the first kind, for a GETTABLE, SETTABLE or SELF whose
-	// key is this string. The instruction's own key operand is unused.
+	// key is this string. The instruction's own key operand is unused. Any
+	// arguments that it is called with are its results.
 	Field string
 	// Shape describes a table constructor.
 	Shape struct {

@@ -34,21 +34,23 @@ func (f *function) pushMulti(e syntax.Expr, results int) {
 
 // callMethod looks the method up after it has evaluated the arguments, as Luau does.
 func (f *function) callMethod(call *syntax.Call, results int) {
-	base := f.top
+	// A helper cannot be called above arguments whose end only the interpreter
+	// knows. So it goes below, and gives them back one register lower.
+	base, open := f.top, len(call.Args) > 0 && syntax.IsMulti(call.Args[len(call.Args)-1])
+	if open {
+		f.pushConstant(Field(call.Method))
+	}
+	method := f.top
 	object := f.register(call.Func)
-	f.top = base
+	f.top = method
 	f.reserve(2)
 	args := f.pushAll(base, call.Args)
-	f.line = call.Line()
-	name := base + 1  // free until OpSelf fills it, unlike the registers above the arguments
-	if args != many { // or no register is known to be free for the helper
-		f.assist(Field(call.Method))
-	} else if index := f.constant(String(call.Method)); index < ConstantBit {
-		name = index | ConstantBit
+	if f.line = call.Line(); open {
+		f.emit(OpCall, base, many+1, many+1)
 	} else {
-		f.load(name, String(call.Method))
+		f.assist(Field(call.Method))
 	}
-	f.emit(OpSelf, base, object, name)
+	f.emit(OpSelf, method, object, none)
 	if f.out.Methods == nil {
 		f.out.Methods = map[int]string{}
 	}

@@ -8,16 +8,16 @@ import lua "github.com/Shopify/go-lua"
 var dispatch = newMap(0)
 
 func init() {
+	dispatch.Set(nameIndex.Value(), newHelper(indexObject))
+	dispatch.Set(nameCall.Value(), newHelper(callObject))
 	for event, f := range map[string]Func{
-		"__index": func(t *Thread) int { return t.Return(t.Index(t.Arg(1), t.Arg(2))) },
-		"__call":  callObject,
-		"__lt":    func(t *Thread) int { return t.Return(Bool(t.Less(t.Arg(1), t.Arg(2)))) },
-		"__le":    func(t *Thread) int { return t.Return(Bool(t.lessOrEqual(t.Arg(1), t.Arg(2)))) },
-		"__add":   arithmeticOn("add"),
-		"__sub":   arithmeticOn("sub"),
-		"__mul":   arithmeticOn("mul"),
-		"__div":   arithmeticOn("div"),
-		"__unm":   arithmeticOn("unm"),
+		"__lt":  func(t *Thread) int { return t.Return(Bool(t.Less(t.Arg(1), t.Arg(2)))) },
+		"__le":  func(t *Thread) int { return t.Return(Bool(t.lessOrEqual(t.Arg(1), t.Arg(2)))) },
+		"__add": arithmeticOn("add"),
+		"__sub": arithmeticOn("sub"),
+		"__mul": arithmeticOn("mul"),
+		"__div": arithmeticOn("div"),
+		"__unm": arithmeticOn("unm"),
 	} {
 		dispatch.SetField(event, newHelper(func(t *Thread) int {
 			t.nestedGoCallCount-- // the script's metamethod is the only one that counts
@@ -49,6 +49,14 @@ func (t *Thread) computeByMetamethod(op string, event Name, a, b Value) Value {
 	return t.Call1(handler, a, b)
 }
 
+func indexObject(t *Thread) int {
+	args := t.Args()
+	t.nestedGoCallCount--
+	v := t.Index(args[0], args[1])
+	t.nestedGoCallCount++
+	return t.Return(v)
+}
+
 func callObject(t *Thread) int {
 	handler := t.Metamethod(t.Arg(1), nameCall)
 	if !handler.IsFunction() {
@@ -57,8 +65,6 @@ func callObject(t *Thread) int {
 	at := t.top
 	t.Return(handler)
 	t.Return(t.stack[t.callInfo.function+1 : at]...)
-	t.nestedGoCallCount++ // go-lua did not count this call, as it does the other events
 	t.call(at, lua.MultipleReturns)
-	t.nestedGoCallCount--
 	return t.top - at
 }

@@ -26,7 +26,7 @@ func (t *Thread) explain(original string) string {
 	i, frame, closure := ci.luaCallInfo.code[at], ci.luaCallInfo.frame, t.closureAt(ci)
 	rk := func(operand int) Value { return t.operand(ci, operand) }
 	switch i.Op() {
-	case compile.OpGetTable, compile.OpSelf:
+	case compile.OpGetTable:
 		return cannotIndex(frame[i.B()], rk(i.C()))
 	case compile.OpGetUpvalueField:
 		return cannotIndex(closure.upValues[i.B()].value(), rk(i.C()))

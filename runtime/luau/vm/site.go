@@ -7,8 +7,8 @@ import (
 )
 
 // A site is the helper for one function's uses of one constant key, as in a.b
-// and a:b(). It remembers where the key was last found, which for tables that
-// were made alike is where it is again.
+// and a:b(). It remembers where among a table's fields the key was last found,
+// which for tables that were made alike is where it is again.
 type site struct {
 	native
 	name Name
@@ -23,23 +23,24 @@ func newSite(name Name) Value {
 }
 
 // quick reads or changes a field that is where it was last time. It neither
-// calls nor raises, and so needs no frame of its own.
+// calls nor raises, and so need not be framed once the call record is whole.
 func (s *site) quick(l *lua.State) int {
 	t := threadOf(l)
 	ci := t.callInfo.previous
 	script := ci.luaCallInfo
-	i := script.code[script.savedPC]
-	switch i.Op() {
-	case compile.OpGetTable:
-		if f := s.predicted(script.frame[i.B()]); f != nil && t.callInfo.luaCallInfo != nil {
-			script.frame[i.A()] = f.Value
-			script.savedPC++
-			return 0
+	switch i := script.code[script.savedPC]; {
+	case t.callInfo.luaCallInfo == nil:
+	case i.Op() == compile.OpGetTable:
+		if table, ok := script.frame[i.B()].Table(); ok {
+			if v := s.find(table); !v.IsNil() || table.meta == nil {
+				script.frame[i.A()] = v
+				script.savedPC++
+				return 0
+			}
 		}
-	case compile.OpSetTable:
-		object := script.frame[i.A()]
-		if f := s.predicted(object); f != nil && pointee[Table](object).mode == 0 && t.callInfo.luaCallInfo != nil {
-			f.Value = t.operand(ci, i.C())
+	case i.Op() == compile.OpSetTable:
+		if table, ok := script.frame[i.A()].Table(); ok && table.mode == 0 && s.predicts(table) && !table.fields[s.slot].Value.IsNil() {
+			table.fields[s.slot].Value = t.operand(ci, i.C())
 			script.savedPC++
 			return 0
 		}
@@ -47,40 +48,48 @@ func (s *site) quick(l *lua.State) int {
 	return s.full(l)
 }
 
-// predicted returns the field of object in the remembered slot, if that is the
-// one wanted and has a value.
-func (s *site) predicted(object Value) *Field {
-	if table, ok := object.Table(); ok && uint(s.slot) < uint(len(table.fields)) {
-		if f := &table.fields[s.slot]; f.Name.Is(s.name) && !f.Value.IsNil() {
-			return f
+func (s *site) predicts(table *Table) bool {
+	return uint(s.slot) < uint(len(table.fields)) && table.fields[s.slot].Name.Is(s.name)
+}
+
+// find returns the table's own value.
+func (s *site) find(table *Table) Value {
+	if !s.predicts(table) {
+		if table.read(); table.hash != nil {
+			return table.hash[s.name.Value()]
 		}
+		slot := table.slotOf(s.name.String())
+		if slot < 0 {
+			return Nil
+		}
+		s.slot = slot
 	}
-	return nil
+	return table.fields[s.slot].Value
 }
 
 func (s *site) carryOut(t *Thread) int {
 	ci, script, i := t.assisted()
-	switch i.Op() {
-	case compile.OpGetTable:
-		v := s.get(t, script.frame[i.B()])
-		script.frame[i.A()] = v
-	case compile.OpSelf:
-		object := script.frame[i.B()]
-		method := s.get(t, object)
-		script.frame[i.A()], script.frame[i.A()+1] = method, object
-	default:
+	if i.Op() == compile.OpSetTable {
 		s.set(t, script.frame[i.A()], t.operand(ci, i.C()))
+		return 0
 	}
-	return 0
+	object := script.frame[i.B()]
+	v := s.get(t, object)
+	if script.frame[i.A()] = v; i.Op() == compile.OpSelf {
+		script.frame[i.A()+1] = object
+	}
+	return len(t.Args()) // see compile.Field
 }
 
 // get is Index, with short cuts for classes and for chains of tables.
 func (s *site) get(t *Thread, object Value) Value {
 	key := s.name.Value()
-	if c := object.class(); c != nil {
-		t.Return(object, key) // as the arguments of the running helper, which has no others
+	if c, top := object.class(), t.top; c != nil && len(t.Args()) == 0 {
+		t.Return(object, key) // as the arguments of the running helper
 		c.index(t)
-		return t.stack[t.top-1]
+		v := t.stack[t.top-1]
+		t.top = top
+		return v
 	}
 	table, ok := object.Table()
 	if !ok {
@@ -95,27 +104,15 @@ func (s *site) get(t *Thread, object Value) Value {
 	return t.Index(object, key)
 }
 
-// find returns the table's own value.
-func (s *site) find(table *Table) Value {
-	if table.read(); table.hash != nil {
-		return table.hash[s.name.Value()]
-	}
-	slot := s.slot
-	if slot >= len(table.fields) || !table.fields[slot].Name.Is(s.name) {
-		if slot = table.slotOf(*s.name.text); slot < 0 {
-			return Nil
-		}
-		s.slot = slot
-	}
-	return table.fields[slot].Value
-}
-
+// set is SetIndex.
 func (s *site) set(t *Thread, object, v Value) {
 	table, ok := object.Table()
 	if !ok || table.Frozen() || table.meta != nil && !table.meta.named(nameNewIndex).IsNil() {
 		t.SetIndex(object, s.name.Value(), v)
 		return
 	}
-	table.Set(s.name.Value(), v)
-	s.slot = max(table.slotOf(*s.name.text), 0)
+	table.write()
+	if table.setKey(s.name.Value(), v); table.hash == nil {
+		s.find(table)
+	}
 }
