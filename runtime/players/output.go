@@ -1,6 +1,8 @@
 package players
 
 import (
+	"slices"
+
 	"moudserver/runtime/tree"
 	"moudserver/runtime/wire"
 )
@@ -26,6 +28,9 @@ func (s *Seat) ready(frame []byte, afterPatch bool) bool {
 	s.awaitFlush()
 	return false
 }
+
+// follows reports whether the client holds the tree, and so is sent its patches.
+func (s *Seat) follows() bool { return s.synced && !s.hungUp }
 
 func (s *Seat) awaitFlush() {
 	if !s.waiting {
@@ -88,15 +93,18 @@ func (h *Hub) flush() {
 	if h.stage == nil {
 		return
 	}
+	if !slices.ContainsFunc(h.seats, (*Seat).follows) && h.stage.Tree.Skip() {
+		h.stage.snapshot = nil
+	}
 	everyone, private := h.stage.Tree.Flush()
 	if len(everyone) > 0 {
 		clients := make([]Client, 0, len(h.seats))
 		for _, seat := range h.seats {
-			if seat.synced && !seat.hungUp {
+			if seat.follows() {
 				clients = append(clients, seat.client)
 			}
 		}
-		h.emitAll(clients, wire.PatchFrame(everyone))
+		h.emitAll(clients, wire.PatchFrame(everyone...))
 		h.stage.snapshot = nil
 	}
 	for _, seat := range h.waiting {
@@ -118,7 +126,7 @@ func (h *Hub) flush() {
 func (h *Hub) sendPrivate(patches []tree.Patch) {
 	for _, patch := range patches {
 		if p := h.stage.viewers[patch.Audience]; p != nil {
-			p.emit(wire.PatchFrame(patch.Ops))
+			p.emit(wire.PatchFrame(patch.Runs...))
 		}
 	}
 }

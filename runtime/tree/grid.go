@@ -9,100 +9,102 @@ import (
 // its center, on the finest level whose cells are at least as wide as the part.
 // So a part of any size costs the same to move.
 type grid struct {
-	levels []map[cell][]*Instance
-	places map[*Instance]gridPlace
+	levels []*level
+}
+
+// A level holds the parts of about one size.
+type level struct {
+	width float64          // of its cells
+	reach Vec3             // on each axis, at least that of any part in it
+	cells map[cell]*filing // the first in each
 }
 
 type cell struct{ x, y, z int64 }
 
-type gridPlace struct {
-	level int
-	cell  cell
-	index int
+// A filing is a part's place in one grid, and a link in the list of its cell.
+type filing struct {
+	part       *Instance
+	level      *level // nil while the part is in no cell
+	cell       cell
+	prev, next *filing
 }
 
-// cellWidth returns the width of the cells on a level.
-func cellWidth(level int) float64 { return math.Ldexp(4, 2*level) }
-
-func cellAt(p Vec3, width float64) cell {
-	return cell{int64(math.Floor(p.X / width)), int64(math.Floor(p.Y / width)), int64(math.Floor(p.Z / width))}
+func (l *level) cellAt(p Vec3) cell {
+	return cell{int64(math.Floor(p.X / l.width)), int64(math.Floor(p.Y / l.width)), int64(math.Floor(p.Z / l.width))}
 }
 
-// put files a part under its present box, or takes it out.
-func (g *grid) put(part *Instance, member bool) {
-	old, had := g.places[part]
-	if !member {
-		if had {
-			g.remove(part, old)
+func (g *grid) levelFor(b *box) *level {
+	for n, width := 0, 4.0; ; n, width = n+1, 4*width {
+		if n == len(g.levels) {
+			g.levels = append(g.levels, &level{width: width, cells: map[cell]*filing{}})
 		}
-		return
+		if !(width < 2*b.reach.largest()) {
+			return g.levels[n]
+		}
 	}
+}
+
+// put files a part under its present box, in place of where f was in any grid.
+func (g *grid) put(part *Instance, f *filing) {
 	b := &part.shape.box
-	var place gridPlace
-	for cellWidth(place.level) < 2*b.reach.largest() {
-		place.level++
-	}
-	place.cell = cellAt(b.center, cellWidth(place.level))
-	if had {
-		if old.level == place.level && old.cell == place.cell {
-			return
+	l := g.levelFor(b)
+	if at := l.cellAt(b.center); f.level != l || f.cell != at {
+		f.remove()
+		*f = filing{part: part, level: l, cell: at, next: l.cells[at]}
+		if f.next != nil {
+			f.next.prev = f
 		}
-		g.remove(part, old)
+		l.cells[at] = f
 	}
-	if g.places == nil {
-		g.places = map[*Instance]gridPlace{}
-	}
-	for len(g.levels) <= place.level {
-		g.levels = append(g.levels, map[cell][]*Instance{})
-	}
-	cells := g.levels[place.level]
-	place.index = len(cells[place.cell])
-	cells[place.cell] = append(cells[place.cell], part)
-	g.places[part] = place
+	l.reach = Vec3{max(l.reach.X, b.reach.X), max(l.reach.Y, b.reach.Y), max(l.reach.Z, b.reach.Z)}
 }
 
-func (g *grid) remove(part *Instance, place gridPlace) {
-	cells := g.levels[place.level]
-	parts := cells[place.cell]
-	last := len(parts) - 1
-	g.places[parts[last]] = place
-	parts[place.index], parts[last] = parts[last], nil
-	delete(g.places, part)
-	if last == 0 {
-		delete(cells, place.cell)
-	} else {
-		cells[place.cell] = parts[:last]
+// remove takes a part out of its cell, if it is in one.
+func (f *filing) remove() {
+	switch {
+	case f.level == nil:
+		return
+	case f.prev != nil:
+		f.prev.next = f.next
+	case f.next != nil:
+		f.level.cells[f.cell] = f.next
+	default:
+		delete(f.level.cells, f.cell)
 	}
+	if f.next != nil {
+		f.next.prev = f.prev
+	}
+	*f = filing{}
 }
 
 // overlapping visits the parts that overlap b. The grid must not change meanwhile.
 func (g *grid) overlapping(b *box) iter.Seq[*Instance] {
 	return func(yield func(*Instance) bool) {
-		visit := func(parts []*Instance) bool {
-			for _, part := range parts {
-				if part.shape.box.overlaps(b) && !yield(part) {
+		visit := func(f *filing) bool {
+			for ; f != nil; f = f.next {
+				if f.part.shape.box.overlaps(b) && !yield(f.part) {
 					return false
 				}
 			}
 			return true
 		}
-		for level, cells := range g.levels {
-			if len(cells) > 0 && !visitCells(cells, cellWidth(level), b, visit) {
+		for _, l := range g.levels {
+			if len(l.cells) > 0 && !l.visitNear(b, visit) {
 				return
 			}
 		}
 	}
 }
 
-// visitCells visits every cell of one level that may hold a part overlapping b,
-// by looking them up or by going through the level, whichever is less work.
-func visitCells(cells map[cell][]*Instance, width float64, b *box, visit func([]*Instance) bool) bool {
-	reach := b.reach.Add(Vec3{width / 2, width / 2, width / 2})
-	low, high := cellAt(b.center.Sub(reach), width), cellAt(b.center.Add(reach), width)
-	if float64(high.x-low.x+1)*float64(high.y-low.y+1)*float64(high.z-low.z+1) > float64(len(cells)) {
-		for at, parts := range cells {
+// visitNear visits every cell that may hold a part overlapping b, by looking
+// them up or by going through the level, whichever is less work.
+func (l *level) visitNear(b *box, visit func(first *filing) bool) bool {
+	reach := b.reach.Add(l.reach)
+	low, high := l.cellAt(b.center.Sub(reach)), l.cellAt(b.center.Add(reach))
+	if float64(high.x-low.x+1)*float64(high.y-low.y+1)*float64(high.z-low.z+1) > float64(len(l.cells)) {
+		for at, first := range l.cells {
 			near := low.x <= at.x && at.x <= high.x && low.y <= at.y && at.y <= high.y && low.z <= at.z && at.z <= high.z
-			if near && !visit(parts) {
+			if near && !visit(first) {
 				return false
 			}
 		}
@@ -111,7 +113,7 @@ func visitCells(cells map[cell][]*Instance, width float64, b *box, visit func([]
 	for x := low.x; x <= high.x; x++ {
 		for y := low.y; y <= high.y; y++ {
 			for z := low.z; z <= high.z; z++ {
-				if !visit(cells[cell{x, y, z}]) {
+				if !visit(l.cells[cell{x, y, z}]) {
 					return false
 				}
 			}

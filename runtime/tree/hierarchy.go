@@ -2,7 +2,6 @@ package tree
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 )
 
@@ -26,53 +25,6 @@ func (i *Instance) DraftChild(class *Class, name string) *Instance {
 	return child
 }
 
-// Clone copies i and its descendants into parent. References within the branch
-// point to the copies.
-func (i *Instance) Clone(parent *Instance) (*Instance, error) {
-	if i.isRoot() {
-		return nil, fmt.Errorf("%s cannot be cloned", i.name)
-	}
-	if err := parent.canHold(i); err != nil {
-		return nil, err
-	}
-	copies := map[*Instance]*Instance{}
-	for original := range i.branch() {
-		c := i.tree.newInstance(original.class, original.name)
-		c.slots, c.attributes, c.tags = slices.Clone(original.slots), maps.Clone(original.attributes), slices.Clone(original.tags)
-		for slot, v := range c.slots {
-			c.slots[slot] = unshared(v)
-		}
-		for name, v := range c.attributes {
-			c.attributes[name] = unshared(v)
-		}
-		if original != i {
-			c.link(copies[original.parent])
-		}
-		copies[original] = c
-	}
-	for _, c := range copies {
-		if target := c.referent(); target != nil {
-			if copied := copies[target]; copied != nil {
-				target = copied
-			}
-			c.slots[c.class.reference.slot] = target
-			target.referrers.put(c, true)
-		}
-		for _, tag := range c.tags {
-			c.indexTag(tag, true)
-		}
-	}
-	root := copies[i]
-	made := slices.Collect(root.branch())
-	err := root.adopt(parent)
-	for _, c := range made {
-		for _, tag := range slices.Clone(c.tags) {
-			c.announceTag(tag, true)
-		}
-	}
-	return root, err
-}
-
 func (i *Instance) isRoot() bool { return i == i.tree.world || i.class == PlayerGui }
 
 // canHold says why a branch cannot go under i.
@@ -86,7 +38,7 @@ func (i *Instance) canHold(branch *Instance) error {
 	return nil
 }
 
-func (i *Instance) height() (levels int) {
+func (i *Instance) height() (levels int32) {
 	for child := range i.Children() {
 		levels = max(levels, 1+child.height())
 	}
@@ -98,14 +50,19 @@ func (i *Instance) adopt(parent *Instance) error {
 	if err := parent.canHold(i); err != nil {
 		return err
 	}
+	i.enter(parent)
+	return nil
+}
+
+// enter is adopt for a parent that can hold i.
+func (i *Instance) enter(parent *Instance) {
 	i.attach(parent)
 	parent.notify(Event{Kind: ChildAdded, Subject: i})
 	if i.first == nil {
 		parent.notifyUp(Event{Kind: DescendantAdded, Subject: i})
-		return nil
+		return
 	}
-	announce(slices.Collect(i.branch()), DescendantAdded, append([]*Instance{parent}, slices.Collect(parent.Ancestors())...))
-	return nil
+	announce(i.branchNow(), DescendantAdded, parent.notAbove(nil))
 }
 
 // announce tells each listener of each subject that is still there.
@@ -131,7 +88,7 @@ func (i *Instance) SetParent(parent *Instance) error {
 	if i.parent == nil {
 		return i.adopt(parent)
 	}
-	announce(slices.Collect(i.branch()), DescendantRemoving, i.parent.notAbove(parent))
+	announce(i.branchNow(), DescendantRemoving, i.parent.notAbove(parent))
 	if err := i.canMove(parent); err != nil { // watchers may have changed anything
 		return err
 	}
@@ -139,7 +96,7 @@ func (i *Instance) SetParent(parent *Instance) error {
 	gained := parent.notAbove(i.parent)
 	i.unlink()
 	i.attach(parent)
-	moved := slices.Collect(i.branch())
+	moved := i.branchNow()
 	parent.notify(Event{Kind: ChildAdded, Subject: i})
 	announce(moved, DescendantAdded, gained)
 	i.notify(Event{Kind: Changed, Name: "parent"})
@@ -216,7 +173,8 @@ func (i *Instance) ClearChildren() {
 	if i.first == nil {
 		return
 	}
-	for _, child := range slices.Backward(slices.Collect(i.Children())) {
+	i.byName, i.searches = nil, 0
+	for _, child := range slices.Backward(slices.AppendSeq(make([]*Instance, 0, i.childCount), i.Children())) {
 		if child.parent == i {
 			child.destroy()
 		}

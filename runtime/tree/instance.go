@@ -4,8 +4,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/btree"
 )
 
 // An Instance is one node of a tree.
@@ -18,17 +16,19 @@ type Instance struct {
 	name  string
 	born  uint64 // the tree's clock when it was made
 	order uint64 // and when it was given its parent
-	depth int
 	life  life
 	// active is false inside a container whose contents are not drawn or touched.
-	active bool
+	active     bool
+	searches   uint8 // how often Find has gone through many children
+	unfiled    int32 // its place in the space's backlog
+	depth      int32
+	childCount int32
 
 	parent, first, last, prev, next *Instance
-	childCount                      int
-	byName                          *btree.BTreeG[named] // made by the first search of many children
+	byName                          *nameIndex // nil until many children are searched often
 
 	slots      []Value // nil for a default
-	attributes map[string]Value
+	attributes attributes
 	tags       []string
 	referrers  set // those with a property that holds this instance
 
@@ -51,6 +51,9 @@ func (t *Tree) newInstance(class *Class, name string) *Instance {
 func (i *Instance) Class() *Class         { return i.class }
 func (i *Instance) Name() string          { return i.name }
 func (i *Instance) IsA(class *Class) bool { return i.class.IsA(class) }
+
+func (i *Instance) birth() uint64        { return i.born }
+func (i *Instance) backlogPlace() *int32 { return &i.unfiled }
 
 // Parent returns nil for the world, a player's gui and what has been destroyed.
 func (i *Instance) Parent() *Instance { return i.parent }
@@ -94,6 +97,15 @@ func (i *Instance) branch() iter.Seq[*Instance] {
 	}
 }
 
+// branchNow lists i and then its descendants, for a walk during which they may change.
+func (i *Instance) branchNow() []*Instance {
+	list := make([]*Instance, 0, 1+i.childCount)
+	for at := range i.branch() {
+		list = append(roomy(list, 1), at)
+	}
+	return list
+}
+
 // following returns the instance after i in a walk of root's branch.
 func (i *Instance) following(root *Instance) *Instance {
 	if i.first != nil {
@@ -133,46 +145,6 @@ func (i *Instance) Nearest(class *Class) *Instance {
 	return i
 }
 
-// named is an entry in the index of an instance's children.
-type named struct {
-	name  string
-	order uint64
-	child *Instance
-}
-
-func (i *Instance) entry() named { return named{i.name, i.order, i} }
-
-func (a named) less(b named) bool {
-	if by := strings.Compare(a.name, b.name); by != 0 {
-		return by < 0
-	}
-	return a.order < b.order
-}
-
-// Find returns the first child of that name, or nil.
-func (i *Instance) Find(name string) (found *Instance) {
-	const fewChildren = 16
-	if i.byName == nil && i.childCount > fewChildren {
-		i.byName = btree.NewBTreeGOptions(named.less, btree.Options{NoLocks: true})
-		for child := range i.Children() {
-			i.byName.Set(child.entry())
-		}
-	}
-	if i.byName != nil {
-		i.byName.Ascend(named{name: name}, func(first named) bool {
-			if first.name == name {
-				found = first.child
-			}
-			return false
-		})
-		return found
-	}
-	for found = i.first; found != nil && found.name != name; {
-		found = found.next
-	}
-	return found
-}
-
 // link makes i the last child of parent.
 func (i *Instance) link(parent *Instance) {
 	i.parent, i.prev, i.order = parent, parent.last, i.tree.tick()
@@ -183,9 +155,6 @@ func (i *Instance) link(parent *Instance) {
 	}
 	parent.last = i
 	parent.childCount++
-	if parent.byName != nil {
-		parent.byName.Set(i.entry())
-	}
 }
 
 // unlink takes i out of its parent's children.
@@ -202,24 +171,8 @@ func (i *Instance) unlink() {
 		i.next.prev = i.prev
 	}
 	parent.childCount--
-	if parent.byName != nil {
-		parent.byName.Delete(i.entry())
+	if parent.byName.holds(i) {
+		parent.byName.entries.Delete(i.entry())
 	}
 	i.parent, i.prev, i.next = nil, nil, nil
-}
-
-func (i *Instance) rename(name string) {
-	if name == i.name {
-		return
-	}
-	if i.parent != nil && i.parent.byName != nil {
-		i.parent.byName.Delete(i.entry())
-		i.parent.byName.Set(named{name, i.order, i})
-	}
-	i.name = name
-	i.mark(changedName)
-	i.notify(Event{Kind: Changed, Name: PropName.Name})
-	if i.parent != nil {
-		i.parent.notify(Event{Kind: ChildRenamed, Subject: i})
-	}
 }

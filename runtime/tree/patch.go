@@ -2,73 +2,94 @@ package tree
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strconv"
 
 	"moudserver/persist/value"
 )
 
-// A Patch brings one audience up to date. Ops holds JSON operations with commas
-// between them, as docs/protocol.md describes.
+// A Patch brings one audience up to date. Each of its runs holds JSON operations
+// with commas between them, as docs/protocol.md describes.
 type Patch struct {
 	Audience *Audience
-	Ops      []byte
+	Runs     [][]byte
 }
 
-// Flush returns what has changed since the last Flush: first what everyone is
-// sent, which may be empty, and then the patches of single players. However
-// often an instance changed, it appears with its present values alone.
-func (t *Tree) Flush() (everyone []byte, private []Patch) {
+// runSize is about how long a run gets, so that a large patch is not copied as it grows.
+const runSize = 64 << 10
+
+// Flush returns what has changed since the last Flush: first the runs that everyone
+// is sent, if any, and then the patches of single players. However often an
+// instance changed, it appears with its present values alone.
+func (t *Tree) Flush() (everyone [][]byte, private []Patch) {
 	for _, a := range t.changed {
-		ops := t.flush(a)
+		a.listed = false
+		runs := a.flush()
 		switch {
-		case len(ops) == 0:
+		case len(runs) == 0:
 		case a.Private():
-			private = append(private, Patch{a, ops})
+			private = append(private, Patch{a, runs})
 		default:
-			everyone = ops
+			everyone = runs
 		}
 	}
 	t.changed = nil
 	return everyone, private
 }
 
+// Skip keeps the changes to what everyone sees out of the next Flush, for when each
+// player is yet to be sent a Snapshot. It reports whether there were any.
+func (t *Tree) Skip() bool {
+	changed := t.everyone.pending.drain()
+	for _, r := range changed {
+		r.catchUp()
+	}
+	return len(changed) > 0
+}
+
 // flush writes additions and moves from the top down, so that no operation names
 // a missing parent or makes a cycle, and removals last, when whatever survives
 // has been moved out.
-func (t *Tree) flush(a *Audience) (ops opList) {
-	pending := slices.SortedFunc(maps.Keys(a.pending), func(x, y *replica) int {
-		switch {
-		case x.instance != nil && y.instance != nil:
-			return cmp.Or(cmp.Compare(x.instance.depth, y.instance.depth), cmp.Compare(x.instance.order, y.instance.order))
-		case x.instance != nil:
-			return -1
-		case y.instance != nil:
-			return 1
-		}
-		return cmp.Compare(x.id, y.id)
-	})
-	a.pending, a.listed = nil, false
+func (a *Audience) flush() (runs [][]byte) {
+	pending := a.pending.drain()
+	sortBy(pending, (*replica).turn)
+	var ops opList
 	for _, r := range pending {
-		i := r.instance
-		if i == nil {
-			if r.parent.instance != nil { // otherwise it goes with its parent
-				ops = append(ops.begin("del", r.id), ']')
-			}
-			continue
+		if len(ops) >= runSize {
+			runs, ops = append(runs, ops), make(opList, 0, runSize+runSize/8)
 		}
-		if r.changes&changedParent != 0 {
-			r.parent = cmp.Or(i.parent, t.world).replica
-		}
-		if !r.sent {
+		sent, changes := r.sent, r.changes
+		r.catchUp()
+		switch i := r.instance; {
+		case i == nil && r.parent.instance == nil: // it goes with its parent
+		case i == nil:
+			ops = append(ops.begin("del", r.id), ']')
+		case !sent:
 			ops = ops.add(i)
-		} else {
-			ops = ops.update(i)
+		default:
+			ops = ops.update(i, changes)
 		}
-		r.sent, r.changes, r.to = true, 0, 0
 	}
-	return ops
+	if len(ops) > 0 {
+		runs = append(runs, ops)
+	}
+	return runs
+}
+
+// catchUp notes that the audience knows the instance as it is now.
+func (r *replica) catchUp() {
+	if i := r.instance; i != nil && r.changes&changedParent != 0 {
+		r.parent = cmp.Or(i.parent, i.tree.world).replica
+	}
+	r.sent, r.changes, r.to = true, 0, 0
+}
+
+// turn ranks a replica in a flush: by depth and then as siblings stand, and after those the lost by id.
+func (r *replica) turn() uint64 {
+	const depthShift = 56
+	if i := r.instance; i != nil {
+		return uint64(i.depth)<<depthShift | i.order
+	}
+	return (MaxDepth+1)<<depthShift | uint64(r.id)
 }
 
 // Snapshot returns the operations that build what everyone sees, from an empty
@@ -90,8 +111,9 @@ func appendID(dst []byte, id ID) []byte { return strconv.AppendUint(dst, uint64(
 
 // next makes room for another operation.
 func (ops opList) next() opList {
+	const usualOp = 256
 	if len(ops) > 0 {
-		return append(ops, ',')
+		return append(roomy(ops, usualOp), ',')
 	}
 	return ops
 }
@@ -106,7 +128,7 @@ func (ops opList) addChildren(parent *Instance) opList {
 		if r == nil {
 			continue
 		}
-		from := len(ops.next())
+		from := len(ops) + min(len(ops), 1) // after the comma
 		if r.to > 0 {
 			ops = append(ops.next(), child.tree.snapshot[r.from:r.to]...)
 		} else {
@@ -124,13 +146,13 @@ func (ops opList) add(i *Instance) opList {
 	return ops.properties(i, i.notDefault())
 }
 
-func (ops opList) update(i *Instance) opList {
+func (ops opList) update(i *Instance, changed changes) opList {
 	r := i.replica
-	if r.changes&changedParent != 0 {
+	if changed&changedParent != 0 {
 		ops = append(appendID(append(ops.begin("move", r.id), ','), r.parent.id), ']')
 	}
-	if r.changes != changedParent {
-		ops = ops.begin("set", r.id).properties(i, r.changes)
+	if changed != changedParent {
+		ops = ops.begin("set", r.id).properties(i, changed)
 	}
 	return ops
 }
@@ -144,7 +166,7 @@ func (i *Instance) notDefault() (set changes) {
 	if i.name != usual {
 		set |= changedName
 	}
-	if len(i.attributes) > 0 {
+	if len(i.attributes.list) > 0 {
 		set |= changedAttributes
 	}
 	if len(i.tags) > 0 {
@@ -173,8 +195,8 @@ func (ops opList) properties(i *Instance, chosen changes) opList {
 	}
 	if chosen&changedAttributes != 0 {
 		ops = append(ops.key("attributes"), '{')
-		for _, name := range i.AttributeNames() {
-			ops = AppendJSON(ops.key(name), i.attributes[name], nil)
+		for _, one := range i.attributes.sorted() {
+			ops = AppendJSON(ops.key(one.name), one.value, nil)
 		}
 		ops = append(ops, '}')
 	}

@@ -2,10 +2,7 @@ package tree
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 )
 
 // Get returns a property of i's class.
@@ -105,51 +102,6 @@ func (i *Instance) place(at CFrame) {
 	if shifted {
 		i.notify(Event{Kind: Changed, Name: PropPosition.Name})
 	}
-}
-
-// Attribute returns an attribute, or nil.
-func (i *Instance) Attribute(name string) Value { return i.attributes[name] }
-
-// AttributeNames lists the attributes in byte order.
-func (i *Instance) AttributeNames() []string { return slices.Sorted(maps.Keys(i.attributes)) }
-
-// CheckAttributeName says why a name cannot be that of an attribute.
-func CheckAttributeName(name string) error {
-	const longest = 100
-	foreign := func(r rune) bool {
-		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
-	}
-	if name == "" || len(name) > longest || strings.ContainsFunc(name, foreign) {
-		return fmt.Errorf("an attribute's name is 1 to %d letters, digits or underscores, got %.120q", longest, name)
-	}
-	return nil
-}
-
-// SetAttribute changes an attribute. Nil removes it.
-func (i *Instance) SetAttribute(name string, v Value) error {
-	if err := CheckAttributeName(name); err != nil {
-		return err
-	}
-	if err := checkText(v); err != nil {
-		return fmt.Errorf("attribute %s: %w", name, err)
-	}
-	switch {
-	case v == i.attributes[name]:
-		return nil
-	case v == nil:
-		delete(i.attributes, name)
-	case v.Type() == TypeInstance:
-		return fmt.Errorf("attribute %s cannot hold an Instance; an ObjectValue can", name)
-	case !v.Finite():
-		return fmt.Errorf("attribute %s cannot hold NaN or an infinity", name)
-	case i.attributes == nil:
-		i.attributes = map[string]Value{name: unshared(v)}
-	default:
-		i.attributes[name] = unshared(v)
-	}
-	i.mark(changedAttributes)
-	i.notify(Event{Kind: AttributeChanged, Name: name})
-	return nil
 }
 
 // Tags returns the tags in the order they were added. The caller must not change them.

@@ -12,7 +12,7 @@ const WorldID ID = 1
 // An Audience is those who are sent a part of the tree: everyone, or one player.
 type Audience struct {
 	gui     *Instance         // a player's root; nil for everyone
-	pending map[*replica]bool // what it has yet to be told of
+	pending backlog[*replica] // what it has yet to be told of
 	listed  bool              // in Tree.changed
 }
 
@@ -22,10 +22,13 @@ type replica struct {
 	instance *Instance // nil once the audience has lost it
 	audience *Audience
 	sent     bool
+	queued   int32    // its place in the audience's backlog
 	parent   *replica // as last sent
 	changes  changes  // since then
 	from, to int      // where the last Snapshot has its addition; to is 0 if that is out of date
 }
+
+func (r *replica) backlogPlace() *int32 { return &r.queued }
 
 // changes has a bit for each thing about an instance that clients are sent.
 type changes uint64
@@ -88,7 +91,7 @@ var ErrForged = errors.New("an instance that was never sent to this player")
 // Lookup returns the instance that a client means. It returns nil and no error
 // for an id that is no longer in use, which an honest client may still send.
 func (t *Tree) Lookup(id ID, viewer *Audience) (*Instance, error) {
-	r := t.replicas[id]
+	r := t.replicas.find(id)
 	switch {
 	case id == 0 || id > t.lastID:
 		return nil, ErrForged
@@ -118,11 +121,11 @@ func (i *Instance) mark(what changes) {
 func (t *Tree) enqueue(r *replica) {
 	a := r.audience
 	if !a.listed {
-		a.listed, a.pending = true, map[*replica]bool{}
+		a.listed = true
 		t.changed = append(t.changed, a)
 		t.wake()
 	}
-	a.pending[r] = true
+	a.pending.put(r, true)
 }
 
 func (i *Instance) setAudience(audience *Audience) {
@@ -131,18 +134,17 @@ func (i *Instance) setAudience(audience *Audience) {
 	}
 	t := i.tree
 	if old := i.replica; old != nil {
-		delete(t.replicas, old.id)
-		old.instance, i.replica = nil, nil
+		t.replicas.lose(old)
 		if old.sent {
 			t.enqueue(old)
 		} else {
-			delete(old.audience.pending, old)
+			old.audience.pending.put(old, false)
 		}
 	}
 	if audience != nil {
 		t.lastID++
 		i.replica = &replica{id: t.lastID, instance: i, audience: audience}
-		t.replicas[t.lastID] = i.replica
+		t.replicas.add(i.replica)
 		i.mark(changedParent)
 	}
 	for referrer := range i.referrers {

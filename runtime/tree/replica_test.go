@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -29,6 +30,8 @@ func newMirror(t *testing.T, ops []byte) *mirror {
 	m.apply(ops)
 	return m
 }
+
+func joined(runs [][]byte) []byte { return bytes.Join(runs, []byte(",")) }
 
 func decode[T any](t *testing.T, text []byte) (v T) {
 	t.Helper()
@@ -115,12 +118,13 @@ func (m *mirror) check(n *node, i *Instance, viewer *Audience) {
 	if n.id == WorldID {
 		usual["name"] = `"World"`
 	}
-	attributes, _ := json.Marshal(i.attributes)
+	byName := map[string]Value{}
+	for _, name := range i.AttributeNames() {
+		byName[name] = i.Attribute(name)
+	}
+	attributes, _ := json.Marshal(byName)
 	tags, _ := json.Marshal(append([]string{}, i.tags...))
 	want := map[string]string{"name": `"` + i.name + `"`, "attributes": string(attributes), "tags": string(tags)}
-	if i.attributes == nil {
-		want["attributes"] = "{}"
-	}
 	if p := i.class.Property("value"); p != nil {
 		usual["value"], want["value"] = string(AppendJSON(nil, p.Default, nil)), string(AppendJSON(nil, i.Get(p), viewer))
 		if target := i.referent(); target != nil && (!sees(viewer, target) || target.Audience().Private() && !i.Audience().Private()) {
@@ -219,10 +223,10 @@ func TestClientsFollowRandomChanges(t *testing.T) {
 			}
 			everyone, private := tr.Flush()
 			for n, m := range mirrors {
-				m.apply(everyone)
+				m.apply(joined(everyone))
 				for _, patch := range private {
 					if patch.Audience == viewers[n] {
-						m.apply(patch.Ops)
+						m.apply(joined(patch.Runs))
 					}
 				}
 				m.check(m.nodes[WorldID], tr.world, viewers[n])
@@ -270,7 +274,7 @@ func TestChangesInOneTickAreCoalesced(t *testing.T) {
 	_ = stats.SetParent(tr.world)
 	flush := func(want string) {
 		t.Helper()
-		if got, _ := tr.Flush(); string(got) != want {
+		if got, _ := tr.Flush(); string(joined(got)) != want {
 			t.Fatalf("got %s, want %s", got, want)
 		}
 	}
@@ -285,6 +289,37 @@ func TestChangesInOneTickAreCoalesced(t *testing.T) {
 
 	add(t, stats, "BoolValue")
 	flush(`["add",103,1,"Leaderstats",{"name":"Ada"}],["add",104,103,"BoolValue",{}]`)
+}
+
+func TestAClientFollowsALargeBranch(t *testing.T) {
+	tr := New(0)
+	folder := add(t, tr.world, "Folder")
+	for n := range 5000 {
+		add(t, folder, "Part").Set(PropPosition, Vec3{X: float64(n)})
+	}
+	if !tr.Skip() || tr.Skip() {
+		t.Fatal("Skip does not tell whether there were changes")
+	}
+	m := newMirror(t, tr.Snapshot())
+	copied, _ := folder.Clone(folder.first)
+	_ = folder.last.Destroy()
+	runs, _ := tr.Flush()
+	if len(runs) < 2 {
+		t.Fatalf("the patch has %d runs", len(runs))
+	}
+	m.apply(joined(runs))
+	m.check(m.nodes[WorldID], tr.world, &Audience{})
+
+	ids := slices.Collect(maps.Keys(m.nodes))
+	_ = copied.Destroy()
+	_ = folder.last.Destroy()
+	runs, _ = tr.Flush()
+	m.apply(joined(runs))
+	for _, id := range ids {
+		if i, err := tr.Lookup(id, nil); err != nil || (i != nil) != (m.nodes[id] != nil) || i != nil && i.ID() != id {
+			t.Fatalf("looking up %d gives %p, %v", id, i, err)
+		}
+	}
 }
 
 func TestLookupTellsRacesFromForgeries(t *testing.T) {

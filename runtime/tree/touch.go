@@ -1,6 +1,9 @@
 package tree
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // skin is how near a body must come to touch something, so that it touches the
 // floor it stands on and the wall that stopped it.
@@ -13,13 +16,14 @@ const MaxContacts = 250_000
 // A space knows where the parts are. It looks only at those that have moved, and
 // only at pairs in which someone listens, so a crowd on one spot costs nothing.
 type space struct {
-	moved     set  // the parts whose place in the grids is out of date
-	scenery   grid // the active parts outside bodies
-	bodies    grid // and inside them
-	listeners grid // those of both whose touches are wanted
-	listened  bool // whether any ever were
+	moved     backlog[*Instance] // the parts whose place in the grids is out of date
+	scenery   grid               // the active parts outside bodies
+	bodies    grid               // and inside them
+	listeners grid               // those of both whose touches are wanted
+	listened  bool               // whether any ever were
 	touches   []touch
-	contacts  int // the pairs that are touching
+	contacts  int    // the pairs that are touching
+	looks     uint64 // counts the calls of retouch
 }
 
 // A shape is a part as the space last saw it.
@@ -27,7 +31,25 @@ type shape struct {
 	box      box
 	body     *Instance // the Character that it belongs to
 	listens  bool
-	touching set
+	touching []contact
+	met      uint64 // the latest of the space's looks that was at a part touching this one
+	filed    filing // in the scenery or the bodies
+	heard    filing // in the listeners
+}
+
+// A contact is one side of an overlap.
+type contact struct {
+	other *Instance
+	back  int // where the other's shape has this part
+}
+
+// drop takes out one side of an overlap.
+func (sh *shape) drop(at int) {
+	last := len(sh.touching) - 1
+	if moved := sh.touching[last]; at != last {
+		sh.touching[at], moved.other.shape.touching[moved.back].back = moved, at
+	}
+	sh.touching = slices.Delete(sh.touching, last, last+1)
 }
 
 // A touch is the start or end of an overlap.
@@ -88,8 +110,8 @@ func (s *space) settle() {
 	if len(s.moved) == 0 {
 		return
 	}
-	moved := s.moved.sorted()
-	s.moved = nil
+	moved := s.moved.drain()
+	sortBy(moved, (*Instance).birth)
 	for _, part := range moved {
 		s.file(part)
 	}
@@ -108,17 +130,30 @@ func (s *space) file(part *Instance) {
 		size = size.Add(Vec3{2 * skin, 2 * skin, 2 * skin})
 	}
 	sh.box = newBox(part.WorldCFrame(), size)
-	s.scenery.put(part, part.active && sh.body == nil)
-	s.bodies.put(part, part.active && sh.body != nil)
-	s.listeners.put(part, part.active && sh.listens)
+	if !part.active {
+		sh.filed.remove()
+		sh.heard.remove()
+		return
+	}
+	if sh.body != nil {
+		s.bodies.put(part, &sh.filed)
+	} else {
+		s.scenery.put(part, &sh.filed)
+	}
+	if sh.listens {
+		s.listeners.put(part, &sh.heard)
+	}
 }
 
 func (s *space) retouch(part *Instance) {
 	sh := part.shape
 	start := len(s.touches)
-	for other := range sh.touching {
-		if !part.mayTouch(other) || !sh.box.overlaps(&other.shape.box) {
-			s.record(TouchEnded, part, other)
+	s.looks++
+	for at, c := range slices.Backward(sh.touching) {
+		if part.mayTouch(c.other) && sh.box.overlaps(&c.other.shape.box) {
+			c.other.shape.met = s.looks
+		} else {
+			s.endTouch(part, at)
 		}
 	}
 	s.sortTouches(start)
@@ -135,8 +170,8 @@ func (s *space) retouch(part *Instance) {
 			if s.contacts >= MaxContacts {
 				return
 			}
-			if !sh.touching.has(other) && part.mayTouch(other) {
-				s.record(Touched, part, other)
+			if other.shape.met != s.looks && part.mayTouch(other) {
+				s.beginTouch(part, other)
 			}
 		}
 	}
@@ -148,19 +183,24 @@ func (i *Instance) mayTouch(other *Instance) bool {
 		(i.shape.body == nil || i.shape.body != other.shape.body)
 }
 
-// record notes that two parts have begun or ceased to touch.
-func (s *space) record(kind EventKind, part, other *Instance) {
-	part.shape.touching.put(other, kind == Touched)
-	other.shape.touching.put(part, kind == Touched)
-	s.touches = append(s.touches, touch{kind, part, other})
-	if kind == Touched {
-		s.contacts++
-	} else {
-		s.contacts--
-	}
+func (s *space) beginTouch(part, other *Instance) {
+	mine, theirs := &part.shape.touching, &other.shape.touching
+	*mine = append(*mine, contact{other, len(*theirs)})
+	*theirs = append(*theirs, contact{part, len(*mine) - 1})
+	s.touches = append(roomy(s.touches, 1), touch{Touched, part, other})
+	s.contacts++
+}
+
+// endTouch ends the overlap that is at an index of part's contacts.
+func (s *space) endTouch(part *Instance, at int) {
+	c := part.shape.touching[at]
+	part.shape.drop(at)
+	c.other.shape.drop(c.back)
+	s.touches = append(roomy(s.touches, 1), touch{TouchEnded, part, c.other})
+	s.contacts--
 }
 
 // sortTouches gives the touches from start on, which are one part's, an order that repeats.
 func (s *space) sortTouches(start int) {
-	slices.SortFunc(s.touches[start:], func(a, b touch) int { return byAge(a.other, b.other) })
+	slices.SortFunc(s.touches[start:], func(a, b touch) int { return cmp.Compare(a.other.born, b.other.born) })
 }

@@ -5,11 +5,7 @@
 // change the tree while they hear of a change.
 package tree
 
-import (
-	"cmp"
-	"maps"
-	"slices"
-)
+import "slices"
 
 const worldName = "World"
 
@@ -27,7 +23,7 @@ type Tree struct {
 
 	everyone *Audience
 	lastID   ID
-	replicas map[ID]*replica
+	replicas directory
 	changed  []*Audience // those with changes to be sent
 	snapshot opList      // the last one, from which the next copies what has not changed
 
@@ -37,11 +33,11 @@ type Tree struct {
 // New returns a tree that holds only the world. Its ids follow lastID, so that
 // a client's id from an earlier tree never means something else in this one.
 func New(lastID ID) *Tree {
-	t := &Tree{lastID: max(lastID, WorldID), tagged: map[string]set{}, replicas: map[ID]*replica{}, everyone: &Audience{}}
+	t := &Tree{lastID: max(lastID, WorldID), tagged: map[string]set{}, everyone: &Audience{}}
 	t.world = t.newInstance(Spatial, worldName)
 	t.world.active = true
 	t.world.replica = &replica{id: WorldID, instance: t.world, audience: t.everyone, sent: true}
-	t.replicas[WorldID] = t.world.replica
+	t.replicas.add(t.world.replica)
 	return t
 }
 
@@ -66,30 +62,6 @@ func (t *Tree) wake() {
 		t.OnChange()
 	}
 }
-
-// A set of instances. The zero set is empty.
-type set map[*Instance]struct{}
-
-// put adds or removes an instance.
-func (s *set) put(i *Instance, member bool) {
-	if !member {
-		delete(*s, i)
-		return
-	}
-	if *s == nil {
-		*s = set{}
-	}
-	(*s)[i] = struct{}{}
-}
-
-func (s set) has(i *Instance) bool {
-	_, ok := s[i]
-	return ok
-}
-
-func (s set) sorted() []*Instance { return slices.SortedFunc(maps.Keys(s), byAge) }
-
-func byAge(a, b *Instance) int { return cmp.Compare(a.born, b.born) }
 
 // A Watcher hears what happens to one instance.
 type Watcher interface {
