@@ -66,25 +66,30 @@ func (w *World) beginGeneration(p *Program, kept *vm.Table, reloaded bool) *vm.E
 	w.game.Install()
 
 	for i, name := range p.startup {
+		impatient := w.wanted
+		if i == 0 { // how the entry fares decides which code is the last good, so a newer version waits
+			impatient = func() bool { return w.stopping }
+		}
 		var task *script.Task
-		w.settle(func() { task = env.Run(name, p.Chunk(name)) })
+		w.settle(func() { task = env.Run(name, p.Chunk(name)) }, impatient)
 		if i == 0 && task.Err() != nil {
 			return task.Err()
 		}
 	}
 	if reloaded {
-		w.settle(func() { env.Reloaded.Fire() })
+		w.settle(func() { env.Reloaded.Fire() }, w.wanted)
 	}
 	w.hub.Start()
 	return nil
 }
 
 // settle calls start, and lets the tasks that it starts run up to their first
-// real wait. A store call is none, though under a fleet it parks its task.
-func (w *World) settle(start func()) {
+// real wait, or until impatient returns true. A store call is no real wait, though
+// under a fleet it parks its task.
+func (w *World) settle(start func(), impatient func() bool) {
 	var lane script.Lane
 	w.env.In(&lane, start)
-	w.host.RunFor(startTime, func() bool { return !lane.Storing() || w.wanted() })
+	w.host.RunFor(startTime, func() bool { return !lane.Storing() || impatient() })
 }
 
 // endGeneration closes the running scripts.
