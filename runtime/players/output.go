@@ -75,6 +75,13 @@ func (s *Seat) seeOff() {
 	s.hangUp(s.reason)
 }
 
+// sendHeld sends the frames that wait for the end of the tick now, after the patch that they wait for.
+func (h *Hub) sendHeld() {
+	if slices.ContainsFunc(h.waiting, func(s *Seat) bool { return len(s.held) > 0 }) {
+		h.flush()
+	}
+}
+
 // Broadcast sends every player a frame, after the changes to the tree so far.
 // Those in except are left out.
 func (s *Stage) Broadcast(frame []byte, except map[*Player]bool) {

@@ -165,3 +165,56 @@ func TestAnOffenceClosesOnlyThatConnection(t *testing.T) {
 	r.run()
 	r.expect(r.printed, "ada", "ada\tnil")
 }
+
+func TestNoRemovalOvertakesAFrameThatNamesTheInstance(t *testing.T) {
+	const (
+		set, fire = `{"t":"patch","ops":[["set",1,{"attributes":{"n":1}}]]}`, `{"t":"fire","id":3,"args":[]}`
+		firePart  = `{"t":"fire","id":3,"args":[{"$instance":4}]}`
+	)
+	del := func(id int) string { return fmt.Sprintf(`{"t":"patch","ops":[["del",%d]]}`, id) }
+	for code, want := range map[string][]string{
+		`news:fireClient(player) news:destroy()`:                                            {set, fire, del(3)},
+		`news:fireAllClients() folder:destroy()`:                                            {set, fire, del(2)},
+		`news:fireAllClients() folder.parent = storage`:                                     {set, fire, del(2)},
+		`news:fireAllClients(part) part:destroy()`:                                          {set, firePart, del(4)},
+		`news:fireAllClients() folder:clearAllChildren()`:                                   {set, fire, `{"t":"patch","ops":[["del",3],["del",4]]}`},
+		`part.destroying:once(function() news:fireClient(player, part) end) part:destroy()`: {set, firePart, del(4)},
+		`local brief = folder:add("Remote") brief:fireAllClients() brief:destroy()`: {
+			`{"t":"patch","ops":[["set",1,{"attributes":{"n":1}}],["add",7,2,"Remote",{}]]}`, `{"t":"fire","id":7,"args":[]}`, del(7),
+		},
+		// What no frame names, or keeps its id, still shares the tick's one patch.
+		`news:fireAllClients() part:destroy() news.parent = game.world`: {
+			`{"t":"patch","ops":[["set",1,{"attributes":{"n":1}}],["move",3,1],["del",4]]}`, fire,
+		},
+	} {
+		t.Run(code, func(t *testing.T) {
+			r := newRig(t, `
+				game.players.autoSpawn = false
+				local folder, storage = game.world:add("Folder"), game.world:add("ServerStorage")
+				local news, part = folder:add("Remote"), folder:add("Part")
+				game.world:add("Remote", { name = "go" }).onServerPlayer:connect(function(player)
+					game.world:setAttribute("n", 1)
+					`+code+`
+				end)`)
+			ada := r.join("ada")
+			ada.fire("go", `[]`)
+			r.tick()
+			r.expect(&ada.transcript, want...)
+		})
+	}
+}
+
+func TestNoRemovalOvertakesAnAnswerThatNamesTheInstance(t *testing.T) {
+	r := newRig(t, `
+		game.players.autoSpawn = false
+		game.world:add("RemoteFunction", { name = "lend" }).onServerInvoke = function()
+			local part = game.world:add("Part")
+			task.defer(part.destroy, part)
+			return part
+		end`)
+	ada := r.join("ada")
+	ada.invoke("lend", 1, `[]`)
+	r.tick()
+	r.expect(&ada.transcript, `{"t":"patch","ops":[["add",4,1,"Part",{}]]}`, `{"t":"result","call":1,"values":[{"$instance":4}]}`,
+		`{"t":"patch","ops":[["del",4]]}`)
+}

@@ -55,7 +55,7 @@ func (h *Hub) NewStage(env *script.Env, scripts Scripts) *Stage {
 		walkers: map[*Player]bool{}, teamSizes: map[*tree.Instance]int{}, folders: map[string]*tree.Instance{},
 	}
 	h.capacity = env.Config.MaxPlayers
-	h.stage.Tree.OnChange = env.WantTick
+	h.stage.Tree.OnChange, h.stage.Tree.OnLoss = env.WantTick, h.sendHeld
 	env.OnTick(h.stage.tick)
 	return h.stage
 }

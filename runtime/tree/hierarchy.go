@@ -93,6 +93,9 @@ func (i *Instance) SetParent(parent *Instance) error {
 		return err
 	}
 
+	if parent.Audience() != i.Audience() {
+		i.warnOfLoss()
+	}
 	gained := parent.notAbove(i.parent)
 	i.unlink()
 	i.attach(parent)
@@ -164,12 +167,20 @@ func (i *Instance) Destroy() error {
 	if i.isRoot() {
 		return fmt.Errorf("%s cannot be destroyed", i.name)
 	}
+	i.warnOfLoss()
 	i.destroy()
 	return nil
 }
 
 // ClearChildren destroys the children that i has now.
 func (i *Instance) ClearChildren() {
+	for child := range i.Children() {
+		child.warnOfLoss()
+	}
+	i.destroyChildren()
+}
+
+func (i *Instance) destroyChildren() {
 	if i.first == nil {
 		return
 	}
@@ -187,15 +198,18 @@ func (i *Instance) destroy() {
 	}
 	i.life = dying
 	i.parent.notifyUp(Event{Kind: DescendantRemoving, Subject: i})
-	i.ClearChildren()
+	i.destroyChildren()
 	i.notify(Event{Kind: Destroying, Subject: i})
 	for len(i.tags) > 0 {
 		i.RemoveTag(i.tags[len(i.tags)-1])
 	}
+	i.warnOfLoss() // a watcher may have mentioned it meanwhile
 	if i.parent != nil {
 		i.unlink()
 	}
-	i.setAudience(nil)
+	for at := range i.branch() { // a child is left if its own destruction led to this one
+		at.setAudience(nil)
+	}
 	i.setActive(false)
 	i.notify(Event{Kind: AncestryChanged, Subject: i})
 

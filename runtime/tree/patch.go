@@ -33,6 +33,7 @@ func (t *Tree) Flush() (everyone [][]byte, private []Patch) {
 		}
 	}
 	t.changed = nil
+	t.forgetMentions()
 	return everyone, private
 }
 

@@ -18,14 +18,15 @@ type Audience struct {
 
 // A replica is an instance as its audience knows it.
 type replica struct {
-	id       ID
-	instance *Instance // nil once the audience has lost it
-	audience *Audience
-	sent     bool
-	queued   int32    // its place in the audience's backlog
-	parent   *replica // as last sent
-	changes  changes  // since then
-	from, to int      // where the last Snapshot has its addition; to is 0 if that is out of date
+	id        ID
+	instance  *Instance // nil once the audience has lost it
+	audience  *Audience
+	sent      bool
+	mentioned bool     // in Tree.mentions
+	queued    int32    // its place in the audience's backlog
+	parent    *replica // as last sent
+	changes   changes  // since then
+	from, to  int      // where the last Snapshot has its addition; to is 0 if that is out of date
 }
 
 func (r *replica) backlogPlace() *int32 { return &r.queued }

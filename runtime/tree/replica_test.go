@@ -172,6 +172,27 @@ func TestClientsFollowRandomChanges(t *testing.T) {
 		}
 		word := func() string { return string(rune('a' + random.IntN(3))) }
 
+		var mentioned []ID
+		deliver := func() {
+			everyone, private := tr.Flush()
+			for n, m := range mirrors {
+				m.apply(joined(everyone))
+				for _, patch := range private {
+					if patch.Audience == viewers[n] {
+						m.apply(joined(patch.Runs))
+					}
+				}
+				m.check(m.nodes[WorldID], tr.world, viewers[n])
+			}
+			for _, id := range mentioned {
+				if mirrors[0].nodes[id] == nil && mirrors[1].nodes[id] == nil {
+					t.Fatalf("a message names %d, which no client holds", id)
+				}
+			}
+			mentioned = nil
+		}
+		tr.OnLoss = deliver
+
 		var change func()
 		nested := 0
 		meddle := meddler{func() {
@@ -183,7 +204,7 @@ func TestClientsFollowRandomChanges(t *testing.T) {
 		}}
 		change = func() {
 			i := pick()
-			switch random.IntN(13) {
+			switch random.IntN(14) {
 			case 0, 1, 2, 3:
 				if child, err := i.Add(ClassNamed(kinds[random.IntN(len(kinds))])); err == nil {
 					child.Watcher = meddle
@@ -205,6 +226,10 @@ func TestClientsFollowRandomChanges(t *testing.T) {
 			case 10:
 				i.AddTag(word())
 				i.RemoveTag(word())
+			case 11:
+				if i.Mention(); i.ID() != 0 {
+					mentioned = append(mentioned, i.ID())
+				}
 			default:
 				switch i.class.Name {
 				case "ObjectValue":
@@ -221,16 +246,7 @@ func TestClientsFollowRandomChanges(t *testing.T) {
 			for range random.IntN(14) {
 				change()
 			}
-			everyone, private := tr.Flush()
-			for n, m := range mirrors {
-				m.apply(joined(everyone))
-				for _, patch := range private {
-					if patch.Audience == viewers[n] {
-						m.apply(joined(patch.Runs))
-					}
-				}
-				m.check(m.nodes[WorldID], tr.world, viewers[n])
-			}
+			deliver()
 			late := newMirror(t, tr.Snapshot())
 			late.check(late.nodes[WorldID], tr.world, &Audience{})
 

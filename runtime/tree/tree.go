@@ -15,6 +15,9 @@ type Tree struct {
 	OnTag func(i *Instance, tag string, added bool)
 	// OnChange, if set, hears that Flush or Touch has work to do.
 	OnChange func()
+	// OnLoss, if set, hears that an instance is about to lose an id that has been
+	// mentioned. It may call Flush and Snapshot, and must not change the tree.
+	OnLoss func()
 
 	world  *Instance
 	clock  uint64 // counts attachments, which orders instances
@@ -25,6 +28,7 @@ type Tree struct {
 	lastID   ID
 	replicas directory
 	changed  []*Audience // those with changes to be sent
+	mentions []*replica  // those that messages have named since the last Flush
 	snapshot opList      // the last one, from which the next copies what has not changed
 
 	space space

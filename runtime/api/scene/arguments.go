@@ -84,6 +84,7 @@ func (e *encoder) value(t *vm.Thread, v vm.Value, depth int) *value.PathError {
 		return &value.PathError{Reason: "is not finite"}
 	}
 	if i, ok := plain.(*tree.Instance); ok {
+		i.Mention()
 		e.unsent = e.unsent || i.Unsent()
 		if a := i.Audience(); a.Private() {
 			e.private = append(e.private, a)

@@ -66,7 +66,7 @@ func init() {
 				n.fireAt(t, owner, args)
 			}
 		}
-		stage.Broadcast(wire.FireFrame(uint64(n.ID()), common.text), special)
+		stage.Broadcast(n.fireFrame(common.text), special)
 		return 0
 	})
 }
@@ -78,7 +78,12 @@ func (n *node) checkHeard(t *vm.Thread) {
 }
 
 func (n *node) fireAt(t *vm.Thread, p *players.Player, args []vm.Value) {
-	p.Send(wire.FireFrame(uint64(n.ID()), EncodeArguments(t, p, args)), true)
+	p.Send(n.fireFrame(EncodeArguments(t, p, args)), true)
+}
+
+func (n *node) fireFrame(args []byte) []byte {
+	n.Mention()
+	return wire.FireFrame(uint64(n.ID()), args)
 }
 
 // Request gives a client's message to the handlers of its target.
