@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"moudserver/persist"
+	"moudserver/persist/schema"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/script"
@@ -82,8 +83,9 @@ func (s *session) encode() (codec.Snapshot, error) {
 	if s.overflowed = err != nil; s.overflowed {
 		return encoded, s.about(fmt.Errorf("%w: %w", persist.ErrRefused, err))
 	}
-	if s.options != nil {
-		encoded.Text = s.options.rules.Mend(encoded.Text, s.staged, encoded.Dropped)
+	if s.options != nil && len(encoded.Dropped) > 0 {
+		withGaps := func() schema.Torn { return torn(s.data.Value(), nil) }
+		encoded.Text = s.options.rules.Mend(encoded.Text, withGaps, s.staged, s.good)
 	}
 	return encoded, nil
 }

@@ -20,6 +20,7 @@ type session struct {
 	data    *vm.Table
 	tracker codec.Tracker
 	staged  []byte // the text of the data when it was last loaded or staged
+	good    []byte // and when it was last loaded or stored
 	timer   *script.Timer
 
 	saving, saved, ended *script.Signal // each nil until a script asks for it
@@ -77,7 +78,7 @@ func (s *session) begin(held *persist.Session, data []byte) error {
 	}
 	s.data, _ = v.Table()
 	s.store.opened++
-	s.held, s.staged, s.serial, s.value = held, data, s.store.opened, sessionClass.New(s)
+	s.held, s.staged, s.good, s.serial, s.value = held, data, data, s.store.opened, sessionClass.New(s)
 	if earlier := s.store.sessions[held.Key()]; earlier != nil {
 		earlier.hear() // it has been lost, and is yet to learn of it
 	}
@@ -123,6 +124,7 @@ func (s *session) hear() {
 		s.deactivate(news.Ended)
 	}
 	if news.Saved != nil {
+		s.good = news.Saved
 		delete(s.warned, refusalWarning)
 		if s.saved.Count() > 0 {
 			copied, _ := codec.Decode(news.Saved) // the tracker's own text
