@@ -207,7 +207,19 @@ func (s Store) purchasesSince(ctx context.Context, key string, p profile, number
 // and purchases, its scores in every window of the boards of the store's rules, and
 // the name of the player whose id it is. A session that holds it, on any server,
 // ends as Erased.
-func (s Store) Erase(ctx context.Context, key string) error {
+func (s Store) Erase(ctx context.Context, key string) error { return s.erase(ctx, key, s.windows()) }
+
+// windows returns every window of the boards of the store's rules.
+func (s Store) windows() (windows []Space) {
+	if s.rules != nil {
+		for _, board := range s.rules.Boards {
+			windows = append(windows, board.today().of[:]...)
+		}
+	}
+	return windows
+}
+
+func (s Store) erase(ctx context.Context, key string, windows []Space) error {
 	if err := s.admit(key); err != nil {
 		return err
 	}
@@ -217,13 +229,12 @@ func (s Store) Erase(ctx context.Context, key string) error {
 	}
 	defer hold.Unlock()
 	return Retry(hold, func() error {
-		writes := append(s.appendRemoval(nil, key, AnyRev), Write{Ref: PlayerNames.Ref(key), Op: OpDelete, Expect: AnyRev})
-		if s.rules != nil {
-			for _, board := range s.rules.Boards {
-				for _, past := range board.today().of[Yesterday:] {
-					writes = append(writes, scoreWrite(past.Ref(key), OpDelete, 0))
-				}
-			}
+		writes := []Write{
+			{Ref: s.ref(KindSave, key), Op: OpDelete, Expect: AnyRev},
+			{Ref: PlayerNames.Ref(key), Op: OpDelete, Expect: AnyRev},
+		}
+		for _, window := range windows {
+			writes = append(writes, scoreWrite(window.Ref(key), OpDelete, 0))
 		}
 		// Whatever adds a row to the family also changes one of these two.
 		for _, head := range []Ref{s.profileRef(key), s.ref(KindMail, family(key))} {

@@ -23,7 +23,13 @@ func keyCommands(data *host.DataOptions) []*cobra.Command {
 	versions, _ := keyCommand("versions STORE KEY", "List the earlier values that are kept of a key", ask(host.Read))
 	restore, _ := keyCommand("restore STORE KEY VERSION", "Bring an earlier value back", ask(host.Change))
 	remove, _ := keyCommand("remove STORE KEY", "Remove a value or a score, and keep its history", ask(host.Change))
-	erase, _ := keyCommand("erase STORE KEY", "Remove a save for good, with its history, mail and purchases", ask(host.Change))
+	erase, _ := keyCommand("erase STORE KEY", "Remove a save for good, with its history, mail, purchases and linked scores", ask(host.Change))
+	erase.Long = `Remove the save under KEY for good, with its history, mail and purchases.
+
+Its scores go from each leaderboard that the store's "leaderboards" option has
+named, and the reply lists those. Scripts note them as they give the option, so
+on a world last run by version 0.1.0, run it once first. Scores that a script
+wrote by itself stay: take them away with "data remove BOARD KEY".`
 
 	players, r := keyCommand("players [NAME]", "Find players by name or id, or list those who are connected",
 		func(ctx context.Context, r operator.Request) error { return data.Players(ctx, r) })

@@ -50,6 +50,43 @@ func TestDataCommands(t *testing.T) {
 	}
 }
 
+func TestEraseTakesTheScoresOfLinkedBoards(t *testing.T) {
+	t.Parallel()
+	const open = `local saves = store("p", { leaderboards = { ["rich@home"] = function(save) return save.coins end } }) print("ready") `
+	for _, name := range []string{"stopped", "running", "fleet"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := harness.World(t, harness.Files{"main.luau": open})
+			flags := []string{"--world", dir}
+			if name == "fleet" {
+				flags = append(flags, "--catalog", filepath.Join(t.TempDir(), "catalog.sqlite"))
+			}
+			harness.Exec(t, open+`
+				saves:set("ada", { coins = 5 })
+				saves:set("bob", { coins = 3 })
+				store("p2", { leaderboards = { rich = function(save) return save.coins end } }):set("ada", { coins = 1 })`, flags...)
+			d := at(t, flags...)
+			const longAgo = `{"type":"moudserver","version":1}
+				{"type":"board","store":"rich@home","window":"day-2024-01-03","key":"ada","score":4}
+				{"type":"end","records":1}`
+			if result := d.run(longAgo, "import", "-"); result.Code != 0 {
+				t.Fatal(result)
+			}
+			if name == "running" {
+				harness.Serve(t, dir).Stdout.Await("ready")
+			}
+			d.expect(`{"ok":true,"leaderboards":["rich@home"]}`, "erase", "p", "ada")
+			d.expect(`[{"rank":1,"key":"bob","value":3}]`, "top", "rich@home")
+			d.expect(`[{"rank":1,"key":"ada","value":1}]`, "top", "rich")
+			for line := range strings.Lines(d.run("", "export").Stdout) {
+				if strings.Contains(line, "rich@home") && strings.Contains(line, "ada") {
+					t.Errorf("the export still has %s", line)
+				}
+			}
+		})
+	}
+}
+
 func checkValues(d target) {
 	d.expect(`[{"name":"p","kind":"store"},{"name":"o","kind":"ordered"},{"name":"laps","kind":"leaderboard"}]`, "stores")
 	const odd = `{"big":1e+308,"bytes":"\udcff<\u0000","exact":9007199254740992,"zero":-0}`

@@ -83,14 +83,10 @@ func (s *Service) restore(ctx context.Context, r Request) (Restoration, error) {
 		if errors.Is(err, persist.ErrOpen) && v.task != nil {
 			purchases, err = restoreLive(v, r.Version)
 		}
-		reply := Restoration{r.Version, []Text{}}
-		for _, id := range purchases {
-			reply.PurchasesSince = append(reply.PurchasesSince, Text(id))
-		}
 		if err == nil {
 			s.record(r, slog.Int64("version", r.Version), slog.Int("purchasesSince", len(purchases)))
 		}
-		return reply, err
+		return Restoration{r.Version, texts(purchases)}, err
 	})
 }
 
@@ -112,20 +108,36 @@ func restoreLive(v save, version int64) (purchases []string, err error) {
 	return purchases, err
 }
 
-func (s *Service) erase(ctx context.Context, r Request) (Done, error) {
+// An Erasure is the reply to "erase".
+type Erasure struct {
+	Done
+	// Leaderboards are those linked to the store. None has a score for the key any more.
+	Leaderboards []Text `json:"leaderboards,omitempty"`
+}
+
+func (s *Service) erase(ctx context.Context, r Request) (Erasure, error) {
 	s.edits.Store(nil)
-	return onHistory(ctx, s, r, func(v save) (Done, error) {
-		err := v.do(func(ctx context.Context, saves persist.Store) error {
-			if err := s.checkUsed(ctx, r.Store); err != nil {
-				return err
+	return onHistory(ctx, s, r, func(v save) (Erasure, error) {
+		var boards []string
+		err := v.do(func(ctx context.Context, saves persist.Store) (err error) {
+			if err = s.checkUsed(ctx, r.Store); err == nil {
+				boards, err = saves.EraseLinked(ctx, v.key)
 			}
-			return saves.Erase(ctx, v.key)
+			return err
 		})
 		if err == nil {
 			s.record(r)
 		}
-		return Done{true}, err
+		return Erasure{Done{true}, texts(boards)}, err
 	})
+}
+
+func texts(list []string) []Text {
+	converted := make([]Text, len(list))
+	for i, s := range list {
+		converted[i] = Text(s)
+	}
+	return converted
 }
 
 // checkUsed refuses a store that has nothing of any key, so that a misspelt

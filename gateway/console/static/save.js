@@ -79,7 +79,7 @@ export function saveEditor(target, onchange = () => {}) {
   };
   const footer = !readOnly && h("footer", saveButton, discardButton, h("span.gap"),
     button("Remove", destroy("remove", "Remove", "Its history stays, so this can be undone."), "wary"),
-    button("Erase", destroy("erase", "Erase", "This removes the value, its history, mail and purchases for good, and ends its session."), "wary"));
+    button("Erase", destroy("erase", "Erase", "This removes the value, its history, mail, purchases and linked scores for good, and ends its session."), "wary"));
   const history = readOnly ? null : historyPane(target, {
     present: () => present,
     reload: () => refresh(true),
