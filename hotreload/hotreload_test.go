@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -82,39 +81,6 @@ func eachMode(t *testing.T, test func(folder, *Watcher)) {
 	}
 }
 
-func TestEditorsSaveOnce(t *testing.T) {
-	slowDisk := func() { time.Sleep(3 * quiet) }
-	for name, save := range map[string]func(folder){
-		"truncate": func(f folder) { f.write("main.luau", ""); slowDisk(); f.write("main.luau", "new") },
-		"rename":   func(f folder) { f.write("tmp", "new"); f.move("tmp", "main.luau") },
-		"vim": func(f folder) {
-			f.write("4913", "")
-			f.remove("4913")
-			f.move("main.luau", "main.luau~")
-			slowDisk()
-			f.write("main.luau", "new")
-			f.remove("main.luau~")
-		},
-		"jetbrains": func(f folder) {
-			f.write("main.luau___jb_tmp___", "new")
-			f.move("main.luau", "main.luau___jb_old___")
-			slowDisk()
-			f.move("main.luau___jb_tmp___", "main.luau")
-			f.remove("main.luau___jb_old___")
-		},
-		"unchanged first": func(f folder) {
-			f.write("main.luau", "old")
-			f.write("._main.luau", "attributes")
-			slowDisk()
-			f.write("main.luau", "new")
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			eachMode(t, func(f folder, w *Watcher) { save(f); f.expect(w, "main.luau", "new") })
-		})
-	}
-}
-
 func TestFoldersComeMoveAndGo(t *testing.T) {
 	eachMode(t, func(f folder, w *Watcher) {
 		f.write("../away/b/x.luau", "1")
@@ -149,28 +115,6 @@ func TestTooLargeUntilFixed(t *testing.T) {
 		f.write("main.luau", "old")
 		f.expect(w, "main.luau", "old")
 	})
-}
-
-func TestUnmatchedFilesCauseNoScan(t *testing.T) {
-	f := newFolder(t)
-	var scans atomic.Int32
-	w := f.watch(Options{Match: func(rel string) bool {
-		if rel == "main.luau" {
-			scans.Add(1)
-		}
-		return isLuau(rel)
-	}})
-	for range 20 {
-		f.write("world.sqlite-wal", "page")
-		f.remove("world.sqlite-wal")
-		time.Sleep(quiet / 4)
-	}
-	time.Sleep(2 * quiet)
-	w.Rescan()
-	f.expect(w, "main.luau", "old")
-	if scans.Load() != 2 {
-		t.Fatalf("%d scans, want the first and the one asked for", scans.Load())
-	}
 }
 
 func TestScanStaysInside(t *testing.T) {

@@ -52,20 +52,43 @@ type Watcher struct {
 	scanner   scanner
 	folders   *folders // nil when polling
 	last      Change
-	timer     *time.Timer
+	clock     clock
 	burst     time.Time // when the events since the last look began
 	unsettled time.Time // since when the folder has looked half saved
 	polled    Change    // what the previous poll found
 }
 
+// A clock tells the time, and has one alarm.
+type clock interface {
+	now() time.Time
+	// wakeAfter sets the alarm, in place of any earlier setting.
+	wakeAfter(time.Duration)
+}
+
+type realClock struct{ alarm *time.Timer }
+
+func (realClock) now() time.Time              { return time.Now() }
+func (c realClock) wakeAfter(d time.Duration) { c.alarm.Reset(d) }
+
 // Watch starts to follow the files that Scan would read.
 func Watch(dir string, options Options) (*Watcher, error) {
+	alarm := time.NewTimer(pollEvery)
+	alarm.Stop()
+	w, err := newWatcher(dir, options, realClock{alarm})
+	if err == nil {
+		w.running.Go(func() { w.run(alarm.C) })
+	}
+	return w, err
+}
+
+// newWatcher reads the folder. Its caller passes events to hear, and calls look at each alarm.
+func newWatcher(dir string, options Options, clock clock) (*Watcher, error) {
 	w := &Watcher{
 		changes: make(chan Change, 1),
 		rescan:  make(chan struct{}, 1),
 		stop:    make(chan struct{}),
 		scanner: scanner{dir: dir, match: options.Match},
-		timer:   time.NewTimer(pollEvery),
+		clock:   clock,
 	}
 	if options.Poll {
 		w.scanner.clockSlack = coarsest
@@ -77,9 +100,7 @@ func Watch(dir string, options Options) (*Watcher, error) {
 		w.folders = &folders{source: source, scanner: &w.scanner, watched: map[string]bool{}}
 		w.scanner.enter = w.folders.watch
 	}
-	w.timer.Stop()
 	w.publish(w.read())
-	w.running.Go(w.run)
 	return w, nil
 }
 
@@ -104,7 +125,7 @@ func (w *Watcher) Close() {
 	w.running.Wait()
 }
 
-func (w *Watcher) run() {
+func (w *Watcher) run(alarm <-chan time.Time) {
 	defer close(w.changes)
 	var events <-chan fsnotify.Event
 	var failures <-chan error
@@ -115,13 +136,11 @@ func (w *Watcher) run() {
 	for {
 		select {
 		case event := <-events:
-			if w.folders.matters(event) {
-				w.lookSoon()
-			}
+			w.hear(event)
 		case <-failures: //nolint:errcheck // whatever it was, events may have been lost
 			w.forget()
 			w.lookSoon()
-		case <-w.timer.C:
+		case <-alarm:
 			w.look()
 		case <-w.rescan:
 			w.forget()
@@ -129,6 +148,12 @@ func (w *Watcher) run() {
 		case <-w.stop:
 			return
 		}
+	}
+}
+
+func (w *Watcher) hear(event fsnotify.Event) {
+	if w.folders.matters(event) {
+		w.lookSoon()
 	}
 }
 
@@ -141,9 +166,9 @@ func (w *Watcher) forget() {
 
 func (w *Watcher) lookSoon() {
 	if w.burst.IsZero() {
-		w.burst = time.Now()
+		w.burst = w.clock.now()
 	}
-	w.timer.Reset(min(quiet, maxBurst-time.Since(w.burst)))
+	w.clock.wakeAfter(min(quiet, maxBurst-w.clock.now().Sub(w.burst)))
 }
 
 // read scans the folder, and arranges the next look if no event will.
@@ -153,7 +178,7 @@ func (w *Watcher) read() Change {
 	}
 	snapshot, err := w.scanner.scan()
 	if w.folders == nil || errors.Is(err, fs.ErrNotExist) {
-		w.timer.Reset(pollEvery)
+		w.clock.wakeAfter(pollEvery)
 	}
 	return Change{snapshot, err}
 }
@@ -167,9 +192,9 @@ func (w *Watcher) look() {
 	case now.same(w.last):
 		w.unsettled = time.Time{}
 	case w.folders == nil && !now.same(before): // a poll may land inside a burst
-		w.timer.Reset(quiet)
+		w.clock.wakeAfter(quiet)
 	case halfSaved(w.last, now) && w.graceLeft() > 0:
-		w.timer.Reset(w.graceLeft())
+		w.clock.wakeAfter(w.graceLeft())
 	default:
 		w.publish(now)
 	}
@@ -177,9 +202,9 @@ func (w *Watcher) look() {
 
 func (w *Watcher) graceLeft() time.Duration {
 	if w.unsettled.IsZero() {
-		w.unsettled = time.Now()
+		w.unsettled = w.clock.now()
 	}
-	return grace - time.Since(w.unsettled)
+	return grace - w.clock.now().Sub(w.unsettled)
 }
 
 // halfSaved reports whether a file has gone or turned up empty, as it does for
