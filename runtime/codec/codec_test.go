@@ -121,6 +121,20 @@ func TestForeignTextIsNeverCopied(t *testing.T) {
 	}
 }
 
+func TestAListThatWasOnlyPassedOnKeepsItsNulls(t *testing.T) {
+	const want = `{"a":[1,null,3],"b":2}`
+	decoded, _ := DecodeForeign([]byte(`{"b": 2.0, "a": [1, null, 3]} `))
+	plain, err := ToPlain(decoded)
+	if plain.String() != want {
+		t.Errorf("ToPlain gave %s: %v", plain, err)
+	}
+	for _, v := range []vm.Value{decoded, FromPlain(plain)} {
+		if got, err := EncodeForeign(v); string(got) != want {
+			t.Errorf("EncodeForeign gave %s: %v", got, err)
+		}
+	}
+}
+
 func randomValue(r *rand.Rand, depth int) vm.Value {
 	text := func() string {
 		b := make([]byte, r.IntN(6))

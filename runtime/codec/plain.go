@@ -8,19 +8,40 @@ import (
 // ToPlain returns v as it would be stored, under the rules of Encode, except
 // that nil is nil.
 func ToPlain(v vm.Value) (value.Value, error) {
-	if v.IsNil() {
-		return value.Value{}, nil
-	}
-	if t, ok := v.Table(); ok {
-		if src, ok := t.Pending().(*plain); ok {
-			return src.value, nil
-		}
+	if original, ok := asGiven(v); ok {
+		return original, nil
 	}
 	text, err := Encode(v)
 	if err != nil {
 		return value.Value{}, err
 	}
 	return value.Parse(text)
+}
+
+// EncodeForeign returns the JSON of what ToPlain gives, for other programs to read.
+func EncodeForeign(v vm.Value) ([]byte, error) {
+	if original, ok := asGiven(v); ok {
+		return value.Append(nil, original), nil
+	}
+	return Encode(v)
+}
+
+// asGiven returns the plain form of nil, and of a table from FromPlain or
+// DecodeForeign that nobody has looked into. A list in such a table keeps its
+// nulls, where Encode would write it with keys.
+func asGiven(v vm.Value) (value.Value, bool) {
+	if t, ok := v.Table(); ok {
+		switch src := t.Pending().(type) {
+		case *plain:
+			return src.value, true
+		case *span:
+			if src.foreign {
+				original, err := value.Parse(src.text)
+				return original, err == nil
+			}
+		}
+	}
+	return value.Value{}, v.IsNil()
 }
 
 // FromPlain returns a script's own copy of v. It takes no longer for a large
