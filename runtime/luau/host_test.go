@@ -59,6 +59,16 @@ func TestLazyAndWatchedTablesActAsPlainOnes(t *testing.T) {
 	}
 }
 
+// Luau leaves next undefined once a key has been added, so testdata cannot hold this.
+func TestNextTakesAKeyThatWasRemovedBeforeATableGrew(t *testing.T) {
+	newSandbox(t, vm.Limits{}).expect(`local function drop(t) t.a = nil end
+		local t = {a = 1}
+		drop({a = 1})
+		drop(t)
+		t[true] = 2
+		print(next(t, "a"))`, "true\t2")
+}
+
 func TestClassesAndLibraries(t *testing.T) {
 	type purse struct{ coins int }
 	class := vm.NewClass[*purse]("Purse").

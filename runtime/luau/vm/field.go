@@ -156,7 +156,9 @@ func (t *Table) setField(key, v Value) bool {
 func (t *Table) takeMap(room int) {
 	t.hash = make(map[Value]Value, room)
 	for _, f := range t.fields {
-		if !f.Value.IsNil() {
+		if f.Value.IsNil() {
+			t.removed = true // a site clears a field without saying so
+		} else {
 			t.hash[f.Name.Value()] = f.Value
 		}
 	}
