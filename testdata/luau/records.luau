@@ -131,3 +131,17 @@ for _, fail in
 do
 	try(fail)
 end
+
+-- A callable table recurses as deep as a function does.
+local countdown = setmetatable({}, {
+	__call = function(self, n)
+		return if n == 0 then 0 else 1 + self(n - 1)
+	end,
+})
+print(pcall(countdown, 19_000))
+
+-- An order's metamethod may itself be a callable table.
+local always = setmetatable({}, { __call = function() return true end })
+local ordered = { __lt = always, __le = always }
+local low, high = setmetatable({}, ordered), setmetatable({}, ordered)
+print(low < high, high <= low)

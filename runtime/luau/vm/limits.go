@@ -26,7 +26,7 @@ func (l *Limits) timed() bool { return l.Time > 0 || l.Interrupt != nil }
 const MaxString = 1 << 30
 
 const (
-	maxNestedCalls   = 10_000 // calls through Go on one thread: pcall, metamethods, iterators
+	maxNestedCalls   = 20_000 // calls through Go on one thread: pcall, metamethods, iterators. Luau allows as many of any kind
 	maxNestedResumes = 200
 
 	checkInterval = 20_000 // steps of work in Go, each a few nanoseconds
