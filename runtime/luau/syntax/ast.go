@@ -19,12 +19,10 @@ type File struct {
 // A Local is one declared variable. Every use of it points at the same Local.
 type Local struct {
 	Name     string
-	Line     int
-	Func     *Function // the function that declares it
-	Init     Expr      // the expression written for it in its declaration, if there is one
-	Assigned bool      // assigned anywhere after its declaration
-	Captured bool      // used by a function inside Func
+	Assigned bool // assigned anywhere after its declaration
+	Captured bool // used by a function inside the one that declares it
 
+	owner    *Function // that declares it
 	constant bool
 	exported bool
 	shadows  *Local
@@ -107,7 +105,6 @@ type (
 		Variadic bool
 		Body     []Stmt
 		EndLine  int
-		Parent   *Function // nil for File.Main
 	}
 	// Table is a table constructor.
 	Table struct {

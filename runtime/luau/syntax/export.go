@@ -19,7 +19,7 @@ func (p *parser) export(start token) Stmt {
 		p.failAt(start.position, exportConflict)
 	}
 	if p.table == nil {
-		p.table, p.names = &Local{Name: "(exports)", Line: 1, Func: p.fn, Init: &Table{At: 1}}, map[string]bool{}
+		p.table, p.names = &Local{Name: "(exports)", owner: p.fn}, map[string]bool{}
 	}
 	at := start.at()
 	if p.tok.kind == tFunction {
@@ -67,7 +67,7 @@ func (p *parser) withExports(body []Stmt) []Stmt {
 	}
 	end := At(p.fn.EndLine)
 	freeze := &Index{end, &Global{end, "table"}, &String{end, "freeze"}}
-	body = append([]Stmt{&Declare{1, []*Local{p.table}, []Expr{p.table.Init}}}, body...)
+	body = append([]Stmt{&Declare{1, []*Local{p.table}, []Expr{&Table{At: 1}}}}, body...)
 	body = append(body, p.pending...)
 	return append(body, &Return{end, []Expr{&Call{At: end, Func: freeze, Args: []Expr{p.use(end, p.table)}}}})
 }

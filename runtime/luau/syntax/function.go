@@ -36,18 +36,15 @@ func (p *parser) localFunction(start token, constant bool) *LocalFunction {
 	if open.line == start.line {
 		open.column = start.column // its "end" lines up with the start of the statement
 	}
-	l := p.newLocal(p.name("variable name"))
-	l.constant = constant
-	f := p.function(open, l.Name, false, l)
-	l.Init = f
-	return &LocalFunction{start.at(), l, f}
+	l := &Local{Name: p.name("variable name").text, constant: constant}
+	return &LocalFunction{start.at(), l, p.function(open, l.Name, false, l)}
 }
 
 // function parses from after the name to "end". If own is not nil, it is declared in time for the body.
 func (p *parser) function(open token, name string, method bool, own *Local) *Function {
-	f := &Function{At: open.at(), Name: name, Parent: p.fn}
+	f := &Function{At: open.at(), Name: name}
 	if method {
-		f.Params = []*Local{{Name: "self", Line: open.line}}
+		f.Params = []*Local{{Name: "self"}}
 	}
 	p.skipGenerics(false)
 	p.parameters(f)
@@ -55,13 +52,10 @@ func (p *parser) function(open token, name string, method bool, own *Local) *Fun
 	if own != nil {
 		p.declare(own)
 	}
-	for _, l := range f.Params {
-		l.Func = f
-	}
-	outerLoop := p.loop
+	outer, outerLoop := p.fn, p.loop
 	p.fn, p.loop = f, nil
 	f.Body = p.block(f.Params...)
-	p.fn, p.loop = f.Parent, outerLoop
+	p.fn, p.loop = outer, outerLoop
 	f.EndLine = p.tok.line
 	p.closeBlock(tEnd, open)
 	return f

@@ -20,13 +20,9 @@ type loop struct {
 	continueLine int // of the first continue, or 0
 }
 
-func (p *parser) newLocal(name token) *Local {
-	return &Local{Name: name.text, Line: name.line, Func: p.fn}
-}
-
 func (s *scope) declare(locals ...*Local) {
 	for _, l := range locals {
-		l.shadows, l.slot = s.visible[l.Name], len(s.locals)
+		l.owner, l.shadows, l.slot = s.fn, s.visible[l.Name], len(s.locals)
 		s.visible[l.Name] = l
 		s.locals = append(s.locals, l)
 	}
@@ -60,7 +56,7 @@ func (p *parser) variable(context string) Expr {
 }
 
 func (p *parser) use(at At, l *Local) *LocalRef {
-	if l.Func != p.fn && !p.inType {
+	if l.owner != p.fn && !p.inType {
 		l.Captured = true
 	}
 	p.uses++

@@ -122,7 +122,7 @@ func (p *parser) simpleStatement() Stmt {
 func (p *parser) noteRereads(s *Assign, at, before int) {
 	own := func(i int) *Local {
 		if i < len(s.Targets) {
-			if ref, ok := s.Targets[i].(*LocalRef); ok && ref.Local.Func == p.fn {
+			if ref, ok := s.Targets[i].(*LocalRef); ok && ref.Local.owner == p.fn {
 				return ref.Local
 			}
 		}
@@ -273,11 +273,8 @@ func (p *parser) declaration(start token, constant bool) *Declare {
 	if n := len(s.Values); constant && n != len(s.Names) && (n == 0 || !IsMulti(s.Values[n-1])) {
 		p.failAt(start.position, "Missing initializer in const declaration")
 	}
-	for i, l := range s.Names {
+	for _, l := range s.Names {
 		l.constant = constant
-		if i < len(s.Values) {
-			l.Init = s.Values[i]
-		}
 	}
 	p.declare(s.Names...)
 	return s
@@ -285,7 +282,7 @@ func (p *parser) declaration(start token, constant bool) *Declare {
 
 // binding parses "name: type", and leaves it to the caller to declare the local.
 func (p *parser) binding() *Local {
-	l := p.newLocal(p.name("variable name"))
+	l := &Local{Name: p.name("variable name").text}
 	if p.accept(':') {
 		p.skipType()
 	}
