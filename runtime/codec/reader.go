@@ -18,8 +18,9 @@ type reader struct {
 	keys   []readKey
 }
 
-// A readKey is a key of the last record that was read. They are in rising
-// order, as in all text of our own, so none repeats.
+// A readKey is a key of the last record that was read, which the next is likely
+// to have in the same place. They are in rising order, as in all text of our
+// own, so none repeats.
 type readKey struct {
 	name       vm.Name
 	start, end int32 // in the text
@@ -52,7 +53,8 @@ func (r *reader) finish(t *vm.Table) vm.Value {
 // list reads a list into t. If eager is set, it reads the records in it as well,
 // which for small ones costs no more than stepping over them.
 func (r *reader) list(t *vm.Table, eager bool) {
-	items, room := make([]vm.Value, 0, 32), make([]vm.Field, 0, vm.MaxFields) // on the stack
+	// Both are on the stack, and what is kept of them is copied.
+	items, room := make([]vm.Value, 0, 32), make([]vm.Field, 0, vm.MaxFields)
 	for r.Enter(); r.More(); {
 		if eager && r.Peek() == value.KindMap {
 			fields, rest := r.fields(room)

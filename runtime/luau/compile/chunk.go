@@ -47,8 +47,8 @@ type (
 	Import struct{ Global, Member string }
 	// Globals is the table of the globals that the script assigns.
 	Globals struct{ Names *[]string }
-	// Field is a helper of the first kind, for a GETTABLE, SETTABLE or SELF whose
-	// key is this string. The instruction's own key operand is unused. Any
+	// Field is a helper that carries out the GETTABLE, SETTABLE or SELF after its
+	// CALL, with this string in place of the instruction's key operand. Any
 	// arguments that it is called with are its results.
 	Field string
 	// Shape describes a table constructor.

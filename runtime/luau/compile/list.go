@@ -45,7 +45,8 @@ func (f *function) callMethod(call *syntax.Call, results int) {
 	f.top = method
 	f.reserve(2)
 	args := f.pushAll(base, call.Args)
-	if f.line = call.Line(); open {
+	f.line = call.Line()
+	if open {
 		f.emit(OpCall, base, many+1, many+1)
 	} else {
 		f.assist(Field(call.Method))

@@ -49,6 +49,7 @@ func (t *Thread) assisted() (*callInfo, *luaCallInfo, compile.Instruction) {
 // base returns the place on the stack of a script frame's first register.
 func (ci *callInfo) base() int { return ci.top - len(ci.luaCallInfo.frame) }
 
+// helpSet stores under a computed key. A site stores under a constant one.
 func helpSet(t *Thread) int {
 	ci, script, i := t.assisted()
 	object, key, v := script.frame[i.A()], t.operand(ci, i.B()), t.operand(ci, i.C())

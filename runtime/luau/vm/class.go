@@ -96,7 +96,8 @@ func (c *Class[T]) Property(name string, get func(t *Thread, self T) Value, set 
 // Meta sets a metamethod, such as "__add", "__eq" or "__tostring". Setting
 // "__index" or "__newindex" replaces the lookup of members.
 func (c *Class[T]) Meta(event string, f Func) *Class[T] {
-	if c.meta.SetField(event, NewFunc(event, f)); event == nameIndex.String() {
+	c.meta.SetField(event, NewFunc(event, f))
+	if event == nameIndex.String() {
 		c.index = f
 	}
 	return c

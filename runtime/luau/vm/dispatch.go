@@ -49,6 +49,7 @@ func (t *Thread) computeByMetamethod(op string, event Name, a, b Value) Value {
 	return t.Call1(handler, a, b)
 }
 
+// indexObject serves a computed key that go-lua did not find in a list or a map.
 func indexObject(t *Thread) int {
 	args := t.Args()
 	t.nestedGoCallCount--
@@ -57,6 +58,7 @@ func indexObject(t *Thread) int {
 	return t.Return(v)
 }
 
+// callObject calls a value that is not a function.
 func callObject(t *Thread) int {
 	handler := t.Metamethod(t.Arg(1), nameCall)
 	if !handler.IsFunction() {

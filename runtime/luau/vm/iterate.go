@@ -41,11 +41,14 @@ func helpStep(t *Thread) int {
 	} else {
 		return 0
 	}
-	if script.savedPC += 2; !v.IsNil() {
-		script.savedPC += script.code[script.savedPC-1].Offset()
-		if loop[3], loop[4] = key, v; call.C() > 2 {
-			clear(script.frame[call.A()+5:][:call.C()-2])
-		}
+	script.savedPC += 2 // past the TFORCALL and its TFORLOOP
+	if v.IsNil() {
+		return 0
+	}
+	script.savedPC += script.code[script.savedPC-1].Offset()
+	loop[3], loop[4] = key, v // a loop with one variable has a spare register for v
+	if more := call.C() - 2; more > 0 {
+		clear(script.frame[call.A()+5:][:more])
 	}
 	return 0
 }
@@ -62,11 +65,12 @@ func ipairsAt(loop []Value) (table *Table, last int, ok bool) {
 func helpIterate(t *Thread) int {
 	_, script, i := t.assisted()
 	loop := [3]Value(script.frame[i.A():])
-	switch subject := loop[0]; {
+	subject := loop[0]
+	switch handler := t.Metamethod(subject, nameIter); {
 	case subject.IsFunction():
-	case !t.Metamethod(subject, nameIter).IsNil():
+	case !handler.IsNil():
 		loop = [3]Value{}
-		copy(loop[:], t.Call(t.Metamethod(subject, nameIter), subject))
+		copy(loop[:], t.Call(handler, subject))
 	case !t.Metamethod(subject, nameCall).IsNil():
 	case subject.tag() == tableTag:
 		loop = [3]Value{nextFunc, subject}

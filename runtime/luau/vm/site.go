@@ -29,7 +29,7 @@ func (s *site) quick(l *lua.State) int {
 	ci := t.callInfo.previous
 	script := ci.luaCallInfo
 	switch i := script.code[script.savedPC]; {
-	case t.callInfo.luaCallInfo == nil:
+	case t.callInfo.luaCallInfo == nil: // framed will make it
 	case i.Op() == compile.OpGetTable:
 		if table, ok := script.frame[i.B()].Table(); ok {
 			if v := s.find(table); !v.IsNil() || table.meta == nil {
@@ -67,6 +67,7 @@ func (s *site) find(table *Table) Value {
 	return table.fields[s.slot].Value
 }
 
+// carryOut does all that quick does not.
 func (s *site) carryOut(t *Thread) int {
 	ci, script, i := t.assisted()
 	if i.Op() == compile.OpSetTable {
@@ -113,6 +114,6 @@ func (s *site) set(t *Thread, object, v Value) {
 	}
 	table.write()
 	if table.setKey(s.name.Value(), v); table.hash == nil {
-		s.find(table)
+		s.find(table) // for the slot, so that the next write is quick
 	}
 }

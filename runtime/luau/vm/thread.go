@@ -36,9 +36,9 @@ type Thread struct {
 	barrier  string            // what is running that may not yield
 	stop     *Error            // why the thread may run no further
 	failure  *Error            // what it died of
+	remains  []Frame           // its innermost calls at that moment
 	resumer  *Thread           // whose script resumed it, while it runs
 	pausing  bool              // it has yielded in Pause, so its resumer must too
-	remains  []Frame           // the innermost calls when it did
 }
 
 // A worker is a goroutine and a stack, lent to one thread after another.
