@@ -27,17 +27,17 @@ var httpLibrary = vm.NewLibrary("http", map[string]vm.Value{
 
 // jsonEncode sorts keys, so equal values give equal text.
 func jsonEncode(t *vm.Thread) int {
-	if t.CheckAny(1).IsNil() {
-		return t.Return(vm.String("null"))
-	}
-	text, err := codec.Encode(t.Arg(1))
+	text, err := codec.EncodeForeign(t.CheckAny(1))
 	script.Check(t, err)
 	return t.Return(vm.String(string(text)))
 }
 
+// tableBytes is the memory that is set aside for each byte of JSON. Only a list of nearly empty tables takes more.
+const tableBytes = 24
+
 func jsonDecode(t *vm.Thread) int {
 	text := t.CheckString(1)
-	t.Reserve(len(text))
+	t.Reserve(len(text) * tableBytes)
 	v, err := codec.DecodeForeign([]byte(text))
 	if err != nil {
 		t.Errorf("the text is not JSON: %v", err)

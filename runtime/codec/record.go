@@ -20,7 +20,7 @@ type shapeKey struct {
 
 const (
 	maxShapeName  = 64
-	shapesPerSize = 4
+	shapesPerSize = 16
 )
 
 // A shapeCache holds the latest shapes of each size.

@@ -9,3 +9,4 @@ print(http.urlEncode("a b&c+d/é~"))
 print(#http.generateGuid(), string.match(http.generateGuid(false), "^[%dA-F-]+$") ~= nil, http.generateGuid() ~= http.generateGuid())
 
 print(pcall(http.get, ""))
+print(http.jsonEncode(http.jsonDecode("[1, null, 3]")))
