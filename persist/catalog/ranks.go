@@ -23,7 +23,7 @@ type board struct {
 	backend *Backend
 	space   persist.Space
 	asked   time.Time    // guarded by Backend.mu
-	copies  atomic.Int64 // of rows in memory, where one being loaded counts twice
+	bytes   atomic.Int64 // what the index takes, or its loading
 
 	index  *rank.Index // nil until it is loaded
 	cursor Cursor
@@ -49,7 +49,7 @@ func (b *Backend) HeapBytes() (total int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, board := range b.boards {
-		total += rank.BytesPerRow * int(board.copies.Load())
+		total += int(board.bytes.Load())
 	}
 	return total
 }
@@ -71,7 +71,7 @@ func (b *board) answer(group []*rankCall) error {
 			return err
 		}
 	}
-	b.copies.Store(int64(b.index.Len()))
+	b.bytes.Store(int64(b.index.Bytes()))
 	for _, c := range group {
 		c.answer = b.index.Query(c.ask)
 	}
@@ -96,17 +96,13 @@ func (b *board) catchUp(ctx context.Context) error {
 }
 
 func (b *board) load(ctx context.Context) error {
-	const pageRows = 1024
-	var pages [][]persist.Row
+	builder := rank.NewBuilder()
 	cursor, err := b.backend.driver.Scores(ctx, b.space, nil, func(row persist.Row) {
-		if len(pages) == 0 || len(pages[len(pages)-1]) == pageRows {
-			pages = append(pages, make([]persist.Row, 0, pageRows))
-			b.copies.Store(2 * pageRows * int64(len(pages)))
-		}
-		pages[len(pages)-1] = append(pages[len(pages)-1], row)
+		builder.Add(row)
+		b.bytes.Store(int64(builder.Bytes()))
 	})
 	if err == nil {
-		b.index, b.cursor = rank.New(pages...), cursor
+		b.index, b.cursor = builder.Index(), cursor
 	}
 	return err
 }

@@ -14,7 +14,7 @@ const loadPage = 8192
 // A loading is a space's index being built in the background.
 type loading struct {
 	missed []persist.Row // changes that the source may not show, oldest first
-	read   atomic.Int64  // rows so far
+	bytes  atomic.Int64  // what the rows so far take
 	done   chan struct{}
 	err    error // set before done is closed
 }
@@ -23,9 +23,9 @@ type loading struct {
 func (s *space) rankBytes() int {
 	switch {
 	case s.loading != nil:
-		return 2 * rank.BytesPerRow * int(s.loading.read.Load()) // the pages are there too
+		return int(s.loading.bytes.Load())
 	case s.index != nil && s.backed:
-		return rank.BytesPerRow * s.index.Len()
+		return s.index.Bytes()
 	}
 	return 0
 }
@@ -77,10 +77,13 @@ func (b *Backend) wantIndex(s *space) {
 		}
 	}
 	if !s.backed {
-		s.index = rank.New(changed)
+		s.index = rank.New()
+		for _, row := range changed {
+			s.index.Put(row)
+		}
 		return
 	}
-	load := &loading{done: make(chan struct{})}
+	load := &loading{missed: changed, done: make(chan struct{})}
 	s.loading = load
 	bulk := b.bulk
 	b.background.Go(func() {
@@ -89,7 +92,7 @@ func (b *Backend) wantIndex(s *space) {
 			<-bulk.done
 		}
 		var index *rank.Index
-		index, load.err = b.loadIndex(s.Space, changed, &load.read)
+		index, load.err = b.loadIndex(s.Space, &load.bytes)
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		for index != nil && len(load.missed) > 0 {
@@ -111,17 +114,19 @@ func (b *Backend) wantIndex(s *space) {
 	})
 }
 
-func (b *Backend) loadIndex(name persist.Space, changed []persist.Row, read *atomic.Int64) (*rank.Index, error) {
-	var pages [][]persist.Row
+func (b *Backend) loadIndex(name persist.Space, bytes *atomic.Int64) (*rank.Index, error) {
+	builder := rank.NewBuilder()
 	for span := (persist.Span{Limit: loadPage}); ; {
 		page, err := b.source.Scan(b.life, name, span)
 		if err != nil {
 			return nil, err
 		}
-		pages = append(pages, page)
-		read.Add(int64(len(page)))
+		for _, row := range page {
+			builder.Add(row)
+		}
+		bytes.Store(int64(builder.Bytes()))
 		if len(page) < span.Limit {
-			return rank.New(append(pages, changed)...), nil
+			return builder.Index(), nil
 		}
 		span.After = page[len(page)-1].Key
 	}
