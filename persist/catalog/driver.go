@@ -31,7 +31,7 @@ type Driver interface {
 
 	// Scores reports the present row of every key of a scored space that has
 	// changed since the cursor, and perhaps of others. With a nil cursor it
-	// reports every score. A cursor is good for LogLifetime.
+	// reports every score, once. A cursor is good for LogLifetime.
 	Scores(ctx context.Context, space persist.Space, since *Cursor, report func(persist.Row)) (Cursor, error)
 
 	// Bulk logs AllKeys for each scored space that it writes to.

@@ -9,7 +9,7 @@ import (
 )
 
 // loadPage is how many scores are read from the source at a time.
-const loadPage = 8192
+const loadPage = 1024
 
 // A loading is a space's index being built in the background.
 type loading struct {

@@ -17,45 +17,37 @@ type Builder struct {
 	index     *Index
 	rows      []id // as they came
 	unordered bool
-	later     []persist.Row // from the first that repeats or removes a key
 }
 
 // NewBuilder returns a Builder with no rows.
 func NewBuilder() *Builder { return &Builder{index: New()} }
 
-// Add takes a row, with the effect of Index.Put.
+// Add takes a row that exists, and whose key the Builder does not have.
 func (b *Builder) Add(row persist.Row) {
-	old, spot := b.index.find(row.Key)
-	if old != 0 || !row.Exists() || b.later != nil {
-		b.later = append(b.later, row)
-		return
-	}
 	if last := len(b.rows) - 1; last >= 0 && string(b.index.tree.key(b.rows[last])) > row.Key {
 		b.unordered = true
 	}
 	if len(b.rows) == cap(b.rows) {
 		b.rows = slices.Grow(b.rows, len(b.rows))
 	}
-	b.rows = append(b.rows, b.index.add(spot, row))
+	b.rows = append(b.rows, b.index.tree.add(row.Key, row.Score, row.Rev))
 }
 
 // Bytes returns about the most memory that the rows so far will take before Index returns.
 func (b *Builder) Bytes() int {
-	const sorting, leaves = 2 * 12, nodeBytes / fill
-	return b.index.Bytes() + 4*cap(b.rows) + (sorting+leaves)*len(b.rows)
+	const sorting, leaves, slots = 20, nodeBytes / fill, 2 * slotBytes
+	return b.index.Bytes() + 4*cap(b.rows) + (sorting+leaves+slots)*len(b.rows)
 }
 
 // Index returns the index. The Builder must not be used afterwards.
 func (b *Builder) Index() *Index {
 	t := &b.index.tree
+	b.index.table.fill(b.rows, &t.records)
 	sorted := b.sort()
 	if b.unordered {
 		sorted.sortTies(&t.records)
 	}
 	t.build(sorted)
-	for _, row := range b.later {
-		b.index.Put(row)
-	}
 	return b.index
 }
 

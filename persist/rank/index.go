@@ -48,7 +48,9 @@ func (x *Index) Put(row persist.Row) {
 	t := &x.tree
 	switch old, spot := x.find(row.Key); {
 	case old == 0 && row.Exists():
-		t.link(x.add(spot, row), row.Score, row.Key)
+		added := t.add(row.Key, row.Score, row.Rev)
+		x.table.add(spot, added)
+		t.link(added, row.Score, row.Key)
 	case old == 0:
 	case !row.Exists():
 		x.remove(spot, old)
@@ -59,13 +61,6 @@ func (x *Index) Put(row persist.Row) {
 		t.set(old, row.Score, row.Rev)
 		t.link(old, row.Score, row.Key)
 	}
-}
-
-// add makes a record that is not yet in the tree.
-func (x *Index) add(at spot, row persist.Row) id {
-	added := x.tree.add(row.Key, row.Score, row.Rev)
-	x.table.add(at, added)
-	return added
 }
 
 func (x *Index) remove(at spot, row id) {

@@ -108,16 +108,6 @@ func TestIndexMatchesASortedList(t *testing.T) {
 	}
 }
 
-func TestALaterRowReplacesAnEarlierOne(t *testing.T) {
-	index := build(
-		persist.Row{Key: "a", Score: 1, Rev: 1}, persist.Row{Key: "b", Score: 2, Rev: 1}, persist.Row{Key: "a", Score: 9, Rev: 2},
-		persist.Row{Key: "b"}, persist.Row{Key: "c"}, persist.Row{Key: "c", Score: 3, Rev: 3},
-	)
-	if got := fmt.Sprint(index.Query(everything)); got != "[{1 a 9} {2 c 3}]" {
-		t.Fatal(got)
-	}
-}
-
 func TestKeysOutliveTheirRows(t *testing.T) {
 	index := build(persist.Row{Key: "ada", Score: 2, Rev: 1}, persist.Row{Key: "bob", Score: 1, Rev: 1})
 	page := index.Query(everything)

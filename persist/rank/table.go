@@ -1,6 +1,10 @@
 package rank
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+	"math/bits"
+	"slices"
+)
 
 // shards is how many parts a table has. Each is resized by itself, which takes
 // under a millisecond at ten million rows.
@@ -17,6 +21,11 @@ type shard struct {
 	slots []slot // a power of two of them, from an eighth to three quarters in use
 	used  int
 }
+
+const (
+	slotBytes = 8
+	minSlots  = 4
+)
 
 // A slot has enough of its key's hash to be moved without a look at the record.
 type slot struct {
@@ -62,9 +71,28 @@ func (t *table) rename(key []byte, from, to id) {
 func (t *table) add(p spot, row id) {
 	s := p.shard
 	if s.used++; 4*s.used > 3*len(s.slots) {
-		t.resize(s, max(2*len(s.slots), 4))
+		t.resize(s, max(2*len(s.slots), minSlots))
 	}
 	s.place(slot{p.hash, row})
+}
+
+// fill adds records to an empty table.
+func (t *table) fill(rows []id, records *records) {
+	if each := len(rows) / shards; each > minSlots {
+		for i := range t.shards {
+			t.resize(&t.shards[i], 1<<bits.Len(uint(each*4/3)))
+		}
+	}
+	// With the hashes worked out first, the waits for the slots overlap.
+	var spots [256]spot
+	for batch := range slices.Chunk(rows, len(spots)) {
+		for i, row := range batch {
+			spots[i] = t.home(maphash.Bytes(t.seed, records.key(row)))
+		}
+		for i, row := range batch {
+			t.add(spots[i], row)
+		}
+	}
 }
 
 func (s *shard) place(item slot) {
@@ -84,7 +112,7 @@ func (t *table) remove(p spot) {
 		}
 	}
 	s.slots[free] = slot{}
-	if s.used--; 8*s.used < len(s.slots) && len(s.slots) > 4 {
+	if s.used--; 8*s.used < len(s.slots) && len(s.slots) > minSlots {
 		t.resize(s, len(s.slots)/2)
 	}
 }
@@ -92,7 +120,7 @@ func (t *table) remove(p spot) {
 func (t *table) resize(s *shard, size int) {
 	old := s.slots
 	s.slots = make([]slot, size)
-	t.bytes += 8 * (size - len(old))
+	t.bytes += slotBytes * (size - len(old))
 	for _, item := range old {
 		if item.row != 0 {
 			s.place(item)

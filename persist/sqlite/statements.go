@@ -70,6 +70,24 @@ func (s *statements) get(query string, args []any, dest ...any) error {
 	return s.each(query, args, dest, func() error { return nil })
 }
 
+// exactly scans a number without reflection, if the column has that type.
+type exactly[T int64 | float64] struct{ to *T }
+
+func (e exactly[T]) Scan(column any) error {
+	var ok bool
+	if *e.to, ok = column.(T); ok {
+		return nil
+	}
+	var other sql.Null[T] // as in a row that was edited by hand
+	if err := other.Scan(column); err != nil {
+		return err
+	}
+	if *e.to = other.V; !other.Valid {
+		return errors.New("it is NULL")
+	}
+	return nil
+}
+
 func (s *statements) close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

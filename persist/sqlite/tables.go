@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"moudserver/persist"
@@ -34,6 +35,9 @@ func (t *tables) Read(_ context.Context, ref persist.Ref) (persist.Row, error) {
 	return row, explain(t.path, err)
 }
 
+// A scan that gets past fewRows makes room for its limit at once, up to manyRows.
+const fewRows, manyRows = 32, 1024
+
 // Scan implements local.Source.
 func (t *tables) Scan(_ context.Context, space persist.Space, span persist.Span) ([]persist.Row, error) {
 	var row persist.Row
@@ -44,7 +48,7 @@ func (t *tables) Scan(_ context.Context, space persist.Space, span persist.Span)
 		row.Rev = persist.AnyRev // so that it exists
 		columns, dest = "key", []any{&row.Key}
 	case space.Kind.Scored():
-		columns, dest = "key, rev, score", []any{&row.Key, (*int64)(&row.Rev), &row.Score}
+		columns, dest = "key, rev, score", []any{&row.Key, exactly[int64]{(*int64)(&row.Rev)}, exactly[float64]{&row.Score}}
 	default:
 		columns, dest = "key, rev, schema, CAST(value AS BLOB)", []any{&row.Key, (*int64)(&row.Rev), &row.Schema, &row.Value}
 	}
@@ -63,6 +67,9 @@ func (t *tables) Scan(_ context.Context, space persist.Space, span persist.Span)
 	var rows []persist.Row
 	// A bare parameter as the limit would have SQLite plan the query again each time.
 	err := t.reader.each(query+" LIMIT ? + 0", append(args, span.Limit), dest, func() error {
+		if len(rows) == fewRows {
+			rows = slices.Grow(rows, min(span.Limit, manyRows)-fewRows)
+		}
 		rows = append(rows, row)
 		return nil
 	})
