@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"sync/atomic"
-	"time"
 )
 
 // MaxTop is the most rows that Leaderboard.Top returns, and the most that Around
@@ -16,6 +15,7 @@ const MaxTop = 100
 type Leaderboard struct {
 	db        *DB
 	name      string
+	allTime   Space
 	ascending bool
 	outside   bool // made for a page or a tool, not for a script
 	spaces    atomic.Pointer[boardSpaces]
@@ -23,8 +23,8 @@ type Leaderboard struct {
 
 // boardSpaces says where a board's windows are on one day.
 type boardSpaces struct {
-	day time.Time
-	of  [len(Windows)]Space
+	from int64 // its midnight, in Unix seconds
+	of   [len(Windows)]Space
 }
 
 // Leaderboard returns the board with this name. If it is ascending, the lowest score is the best.
@@ -32,7 +32,7 @@ func (db *DB) Leaderboard(name string, ascending bool) (*Leaderboard, error) {
 	if err := CheckLength("a board name", name, MaxBoardName); err != nil {
 		return nil, err
 	}
-	return &Leaderboard{db: db, name: name, ascending: ascending}, nil
+	return &Leaderboard{db: db, name: name, allTime: AllTimeSpace(name), ascending: ascending}, nil
 }
 
 // Name returns the board's name.
@@ -44,11 +44,19 @@ func (b *Leaderboard) Ascending() bool { return b.ascending }
 // Warm starts to load the ranks for all time.
 func (b *Leaderboard) Warm() { b.db.warm(b.today().of[AllTime]) }
 
+// space returns where a window is at present.
+func (b *Leaderboard) space(window Window) Space {
+	if window == AllTime {
+		return b.allTime
+	}
+	return b.today().of[window]
+}
+
 func (b *Leaderboard) today() *boardSpaces {
-	day := dayOf(b.db.Now())
-	spaces := b.spaces.Load()
-	if spaces == nil || !spaces.day.Equal(day) {
-		spaces = &boardSpaces{day: day}
+	now, spaces := b.db.Now(), b.spaces.Load()
+	if spaces == nil || now.Unix() < spaces.from || now.Unix() >= spaces.from+daySeconds {
+		day := dayOf(now)
+		spaces = &boardSpaces{from: day.Unix()}
 		for _, window := range Windows {
 			spaces.of[window] = Space{KindBoard, b.name + window.suffix(day)}
 		}
@@ -111,14 +119,14 @@ func (b *Leaderboard) write(ctx context.Context, key string, op Op, score float6
 
 // Get returns a key's score in a window, and whether it has one.
 func (b *Leaderboard) Get(ctx context.Context, key string, window Window) (float64, bool, error) {
-	return b.db.score(ctx, b.today().of[window].Ref(key))
+	return b.db.score(ctx, b.space(window).Ref(key))
 }
 
 // Top returns the best rows of a window, up to count and MaxTop.
 func (b *Leaderboard) Top(ctx context.Context, count int, window Window) ([]Ranked, error) {
 	b.offerDirection(ctx)
 	query := RankQuery{Ascending: b.ascending, Limit: min(count, MaxTop), Min: math.Inf(-1), Max: math.Inf(1)}
-	return b.db.first(ctx, b.today().of[window], query, b.rankCost())
+	return b.db.first(ctx, b.space(window), query, b.rankCost())
 }
 
 // Around returns a key's row with up to count rows, and MaxTop, on each side. It
@@ -128,7 +136,7 @@ func (b *Leaderboard) Around(ctx context.Context, key string, count int, window 
 		return nil, err
 	}
 	b.offerDirection(ctx)
-	return b.db.backend.Rank(ctx, b.today().of[window], RankQuery{Ascending: b.ascending, Key: key, Around: min(max(count, 0), MaxTop)})
+	return b.db.backend.Rank(ctx, b.space(window), RankQuery{Ascending: b.ascending, Key: key, Around: min(max(count, 0), MaxTop)})
 }
 
 func (b *Leaderboard) rankCost() int {

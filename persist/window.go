@@ -46,8 +46,10 @@ const (
 	weekSuffix = "@week-"
 )
 
+const daySeconds = 24 * 60 * 60
+
 // dayOf returns the midnight, in UTC, that began the day of t.
-func dayOf(t time.Time) time.Time { return t.UTC().Truncate(24 * time.Hour) }
+func dayOf(t time.Time) time.Time { return t.UTC().Truncate(daySeconds * time.Second) }
 
 func (w Window) suffix(day time.Time) string {
 	monday := day.AddDate(0, 0, -(int(day.Weekday())+6)%7)
