@@ -17,6 +17,7 @@ type fakeDisk struct {
 	journal []fakeGroup
 	rev     persist.Rev
 	reads   int
+	scanned int                     // rows
 	before  func(call string) error // runs without mu, ahead of each call
 }
 
@@ -63,7 +64,10 @@ func (d *fakeDisk) Read(_ context.Context, ref persist.Ref) (row persist.Row, er
 }
 
 func (d *fakeDisk) Scan(_ context.Context, space persist.Space, span persist.Span) (rows []persist.Row, err error) {
-	err = d.do("scan", func() { rows = d.rows.Scan(space, span) })
+	err = d.do("scan", func() {
+		rows = d.rows.Scan(space, span)
+		d.scanned += len(rows)
+	})
 	if err == nil {
 		err = d.do("scan done", func() {})
 	}

@@ -17,6 +17,7 @@ type space struct {
 	entries map[string]*entry
 	changed int                        // how many entries are dirty
 	order   *btree.Map[string, *entry] // the dirty entries; for scores, which scripts never scan, nil until something does
+	gaps    *gaps                      // nil until a scan meets a removed row
 
 	index   *rank.Index // every score, once loaded
 	loading *loading
@@ -127,6 +128,9 @@ func (b *Backend) store(e *entry, row persist.Row) {
 	s.rank(row)
 	// A removal needs remembering only while it hides a row of the source.
 	e.setDirty(row.Exists() || s.backed)
+	if s.gaps != nil && row.Exists() {
+		s.gaps.written(e.Key)
+	}
 }
 
 // rank passes a changed row to the space's index, if it has one or is loading one.
@@ -148,6 +152,9 @@ func (e *entry) setDirty(dirty bool) {
 		s.changed++
 	} else {
 		s.changed--
+	}
+	if s.gaps != nil && s.gaps.runs.Len() >= s.changed {
+		s.gaps = nil // they never outnumber the dirty rows, so none outlives a bulk write
 	}
 	switch {
 	case s.order == nil:
