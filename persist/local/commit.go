@@ -97,7 +97,7 @@ func (b *Backend) apply(writes []persist.Write, entries []*entry) persist.Rev {
 		case setsScore(w):
 			w.Score, _ = w.NewScore(e.Row) // prepare has checked it
 			row = persist.Row{Score: w.Score, Rev: b.rev}
-			b.wantIndex(e.space)
+			b.scored(e.space)
 		case w.Op == persist.OpPut:
 			row = persist.Row{Value: w.Value, Schema: w.Schema, Rev: b.rev}
 		}

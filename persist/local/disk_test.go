@@ -79,6 +79,17 @@ func (d *fakeDisk) Spaces(_ context.Context, kind persist.Kind) (names []string,
 	return names, err
 }
 
+func (d *fakeDisk) Exceeds(space persist.Space, rows int) (bool, error) {
+	err := d.do("exceeds", func() {
+		for ref := range d.rows {
+			if ref.Space == space {
+				rows--
+			}
+		}
+	})
+	return rows < 0, err
+}
+
 func (d *fakeDisk) Close() error { return nil }
 
 func (d *fakeDisk) Replay(fn func(persist.Rev, []Change)) (persist.Rev, error) {

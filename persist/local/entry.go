@@ -19,9 +19,10 @@ type space struct {
 	order   *btree.Map[string, *entry] // the dirty entries; for scores, which scripts never scan, nil until something does
 	gaps    *gaps                      // nil until a scan meets a removed row
 
-	index   *rank.Index // every score, once loaded
-	loading *loading
-	ranked  bool // the index was wanted since the last tidying
+	index     *rank.Index // every score, once loaded
+	loading   *loading
+	ranked    bool // the index was wanted since the last tidying
+	unindexed int  // scores written while there was no index
 }
 
 // An entry is one row in memory. A dirty entry is newer than the source, and

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"moudserver/persist"
@@ -207,4 +208,30 @@ func TestRanksIncludeWritesMadeWhileTheyLoad(t *testing.T) {
 			t.Fatal("an unused index was kept")
 		}
 	}
+}
+
+func TestWritesLoadRanksOnlyOnceThatPays(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		disk := newDisk()
+		for i := range 2 * rowsPerRead * freeWrites {
+			disk.rows[scores.Ref(fmt.Sprint(i))] = persist.Row{Key: fmt.Sprint(i), Score: 1, Rev: 1}
+		}
+		disk.rev = 1
+		b := start(t, disk, quiet, lazy)
+		for i := range freeWrites {
+			commit(t, b, add(fmt.Sprint(i), 1))
+		}
+		if synctest.Wait(); disk.scanned > 0 {
+			t.Fatalf("a few writes loaded %d rows", disk.scanned)
+		}
+		commit(t, b, add("0", 1))
+		synctest.Wait()
+		reads := disk.reads
+		if commit(t, b, add("5000", 1)); disk.reads > reads {
+			t.Fatal("many writes did not load the rows")
+		}
+		if first, other := read(t, b, scores.Ref("0")), read(t, b, scores.Ref("5000")); first.Score != 3 || other.Score != 2 {
+			t.Fatalf("got %+v and %+v", first, other)
+		}
+	})
 }

@@ -2,14 +2,24 @@ package local
 
 import (
 	"context"
+	"math/bits"
+	"runtime"
 	"sync/atomic"
 
 	"moudserver/persist"
 	"moudserver/persist/rank"
 )
 
-// loadPage is how many scores are read from the source at a time.
-const loadPage = 1024
+const (
+	// loadPage is how many scores are read from the source at a time.
+	loadPage = 1024
+
+	// rowsPerRead is about how many scores load in the time that one takes to read by its key.
+	rowsPerRead = 16
+
+	// freeWrites is how many writes a space is credited with, so that a small one loads at its first.
+	freeWrites = 1024
+)
 
 // A loading is a space's index being built in the background.
 type loading struct {
@@ -64,26 +74,38 @@ func (b *Backend) Warm(name persist.Space) {
 	b.wantIndex(b.space(name))
 }
 
+// scored notes a write of a score. An index spares such writes a read of the source,
+// so one is loaded once their reads have cost about as much as that will. It needs b.mu.
+func (b *Backend) scored(s *space) {
+	if s.index != nil || s.loading != nil || b.writer == nil {
+		b.wantIndex(s)
+		return
+	}
+	writes := freeWrites + s.unindexed
+	if s.unindexed++; bits.OnesCount(uint(writes)) > 1 {
+		return // the size is looked at with each doubling
+	}
+	b.background.Go(func() {
+		if large, err := b.writer.disk.Exceeds(s.Space, rowsPerRead*writes); err == nil && !large {
+			b.Warm(s.Space)
+		}
+	})
+}
+
 // wantIndex starts to load a space's index, unless that has begun. It needs b.mu.
 func (b *Backend) wantIndex(s *space) {
 	s.ranked = true
 	if s.index != nil || s.loading != nil || b.closed {
 		return
 	}
-	var changed []persist.Row
-	for _, e := range s.entries {
-		if e.dirty {
-			changed = append(changed, e.Row)
-		}
-	}
 	if !s.backed {
 		s.index = rank.New()
-		for _, row := range changed {
-			s.index.Put(row)
+		for _, e := range s.entries {
+			s.index.Put(e.Row)
 		}
 		return
 	}
-	load := &loading{missed: changed, done: make(chan struct{})}
+	load := &loading{done: make(chan struct{})}
 	s.loading = load
 	bulk := b.bulk
 	b.background.Go(func() {
@@ -92,44 +114,77 @@ func (b *Backend) wantIndex(s *space) {
 			<-bulk.done
 		}
 		var index *rank.Index
-		index, load.err = b.loadIndex(s.Space, &load.bytes)
+		index, load.err = b.loadIndex(s, &load.bytes)
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		for index != nil && len(load.missed) > 0 {
 			missed := load.missed
 			load.missed = nil
-			catchUp := func() {
-				for _, row := range missed {
-					index.Put(row)
-				}
-			}
-			if len(missed) > 1000 {
+			catchUp := func() { putAll(index, missed) }
+			if len(missed) > loadPage {
 				b.unlocked(catchUp)
 			} else {
 				catchUp()
 			}
 		}
-		s.index, s.loading = index, nil
+		s.index, s.loading, s.unindexed = index, nil, 0
 		b.dropIfEmpty(s)
 	})
 }
 
-func (b *Backend) loadIndex(name persist.Space, bytes *atomic.Int64) (*rank.Index, error) {
-	builder := rank.NewBuilder()
+// loadIndex returns an index that lacks only changes made since the load began.
+func (b *Backend) loadIndex(s *space, bytes *atomic.Int64) (*rank.Index, error) {
+	changed, builder := b.dirtyRows(s), rank.NewBuilder()
 	for span := (persist.Span{Limit: loadPage}); ; {
-		page, err := b.source.Scan(b.life, name, span)
+		page, err := b.source.Scan(b.life, s.Space, span)
 		if err != nil {
 			return nil, err
+		}
+		if b.closing() {
+			return nil, ErrClosed // or Close would wait for the rest
 		}
 		for _, row := range page {
 			builder.Add(row)
 		}
 		bytes.Store(int64(builder.Bytes()))
 		if len(page) < span.Limit {
-			return builder.Index(), nil
+			index := builder.Index()
+			putAll(index, changed)
+			return index, nil
 		}
 		span.After = page[len(page)-1].Key
 	}
+}
+
+func putAll(index *rank.Index, rows []persist.Row) {
+	for _, row := range rows {
+		index.Put(row)
+	}
+}
+
+// dirtyRows returns the rows that the source does not show yet. It holds b.mu
+// for a few at a time, so it may lack those that change meanwhile.
+func (b *Backend) dirtyRows(s *space) []persist.Row {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var rows []persist.Row
+	changed, seen := s.changed, 0
+	b.unlocked(func() { rows = make([]persist.Row, 0, changed) })
+	for _, e := range s.entries {
+		if e.dirty {
+			rows = append(rows, e.Row)
+		}
+		if seen++; seen%loadPage == 0 {
+			b.unlocked(runtime.Gosched)
+		}
+	}
+	return rows
+}
+
+func (b *Backend) closing() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.closed
 }
 
 // unlocked runs fn without b.mu, which the caller holds.

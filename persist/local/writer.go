@@ -13,6 +13,7 @@ import (
 // time calls the methods below; each that writes does all of its work or none.
 type Disk interface {
 	Source
+	Sizer
 
 	// Replay calls fn with each group in the journal, oldest first, and returns
 	// the highest revision that the disk has ever held.
@@ -29,6 +30,12 @@ type Disk interface {
 
 	// Trim drops the groups up to and including the one that ends at last.
 	Trim(last persist.Rev) error
+}
+
+// A Sizer tells how large a space of a Source is. It is safe for concurrent use.
+type Sizer interface {
+	// Exceeds reports whether a space has more than so many rows, much sooner than Scan would.
+	Exceeds(space persist.Space, rows int) (bool, error)
 }
 
 // A group is a run of commits that reach the journal together.

@@ -96,3 +96,19 @@ func TestCommitsAreSynced(t *testing.T) {
 		t.Fatalf("got %q, want WAL with synchronous=FULL", settings)
 	}
 }
+
+func TestExceedsCountsOneSpace(t *testing.T) {
+	file, err := Open(t.TempDir())
+	check(t, err)
+	defer file.Close()
+	other := persist.Space{Kind: scores.Kind, Name: scores.Name + "2"}
+	check(t, file.Fold([]local.Change{
+		{Space: scores, Row: persist.Row{Key: "a", Rev: 1}}, {Space: scores, Row: persist.Row{Key: "b", Rev: 1}},
+		{Space: other, Row: persist.Row{Key: "c", Rev: 1}},
+	}))
+	for rows, want := range []bool{true, true, false} {
+		if got, err := file.Exceeds(scores, rows); err != nil || got != want {
+			t.Errorf("more than %d rows: %v, %v", rows, got, err)
+		}
+	}
+}

@@ -76,6 +76,13 @@ func (t *tables) Scan(_ context.Context, space persist.Space, span persist.Span)
 	return rows, explain(t.path, err)
 }
 
+// Exceeds implements local.Sizer.
+func (t *tables) Exceeds(space persist.Space, rows int) (more bool, err error) {
+	query := "SELECT true FROM " + tableOf(space.Kind) + " WHERE kind = ? AND store = ? LIMIT 1 OFFSET ? + 0"
+	err = t.reader.get(query, []any{int64(space.Kind), space.Name, rows}, &more)
+	return more, explain(t.path, err)
+}
+
 // spacesQuery steps through the index from one name to the next, so its time does
 // not grow with the number of rows.
 const spacesQuery = `
