@@ -139,7 +139,7 @@ func (s *space) rank(row persist.Row) {
 	if s.index != nil {
 		s.index.Put(row)
 	} else if s.loading != nil {
-		s.loading.missed = append(s.loading.missed, row)
+		s.loading.miss(row)
 	}
 }
 

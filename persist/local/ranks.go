@@ -3,7 +3,6 @@ package local
 import (
 	"context"
 	"math/bits"
-	"runtime"
 	"sync/atomic"
 
 	"moudserver/persist"
@@ -23,10 +22,18 @@ const (
 
 // A loading is a space's index being built in the background.
 type loading struct {
-	missed []persist.Row // changes that the source may not show, oldest first
-	bytes  atomic.Int64  // what the rows so far take
+	missed [][]persist.Row // changes that the source may not show, oldest first, in pages
+	bytes  atomic.Int64    // what the rows so far take
 	done   chan struct{}
 	err    error // set before done is closed
+}
+
+func (l *loading) miss(row persist.Row) {
+	if len(l.missed) == 0 || len(l.missed[len(l.missed)-1]) == loadPage {
+		l.missed = append(l.missed, nil)
+	}
+	last := &l.missed[len(l.missed)-1]
+	*last = append(*last, row)
 }
 
 // rankBytes estimates the memory of an index that copies rows of the source. It needs b.mu.
@@ -107,24 +114,22 @@ func (b *Backend) wantIndex(s *space) {
 	}
 	load := &loading{done: make(chan struct{})}
 	s.loading = load
-	bulk := b.bulk
+	bulk, dirty := b.bulk, s.changed
 	b.background.Go(func() {
 		defer close(load.done)
 		if bulk != nil {
 			<-bulk.done
 		}
 		var index *rank.Index
-		index, load.err = b.loadIndex(s, &load.bytes)
+		index, load.err = b.loadIndex(s, dirty, &load.bytes)
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		for index != nil && len(load.missed) > 0 {
-			missed := load.missed
-			load.missed = nil
-			catchUp := func() { putAll(index, missed) }
-			if len(missed) > loadPage {
-				b.unlocked(catchUp)
+			page := load.missed[0]
+			if load.missed[0], load.missed = nil, load.missed[1:]; len(load.missed) > 0 {
+				b.unlocked(func() { putAll(index, page) })
 			} else {
-				catchUp()
+				putAll(index, page)
 			}
 		}
 		s.index, s.loading, s.unindexed = index, nil, 0
@@ -132,9 +137,10 @@ func (b *Backend) wantIndex(s *space) {
 	})
 }
 
-// loadIndex returns an index that lacks only changes made since the load began.
-func (b *Backend) loadIndex(s *space, bytes *atomic.Int64) (*rank.Index, error) {
-	changed, builder := b.dirtyRows(s), rank.NewBuilder()
+// loadIndex returns an index that lacks only changes made since the load began,
+// when so many rows were dirty.
+func (b *Backend) loadIndex(s *space, dirty int, bytes *atomic.Int64) (*rank.Index, error) {
+	changed, builder := b.dirtyRows(s, dirty), rank.NewBuilder()
 	for span := (persist.Span{Limit: loadPage}); ; {
 		page, err := b.source.Scan(b.life, s.Space, span)
 		if err != nil {
@@ -164,18 +170,19 @@ func putAll(index *rank.Index, rows []persist.Row) {
 
 // dirtyRows returns the rows that the source does not show yet. It holds b.mu
 // for a few at a time, so it may lack those that change meanwhile.
-func (b *Backend) dirtyRows(s *space) []persist.Row {
+func (b *Backend) dirtyRows(s *space, count int) []persist.Row {
+	if count == 0 {
+		return nil
+	}
+	rows, seen := make([]persist.Row, 0, count), 0
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	var rows []persist.Row
-	changed, seen := s.changed, 0
-	b.unlocked(func() { rows = make([]persist.Row, 0, changed) })
 	for _, e := range s.entries {
 		if e.dirty {
 			rows = append(rows, e.Row)
 		}
 		if seen++; seen%loadPage == 0 {
-			b.unlocked(runtime.Gosched)
+			b.unlocked(func() {})
 		}
 	}
 	return rows
