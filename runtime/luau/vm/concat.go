@@ -54,7 +54,7 @@ func (t *Thread) join(parts []Value) Value {
 		}
 	}
 	t.vm.scratch = appendText(t.vm.scratch[:0], parts)
-	return String(string(t.vm.scratch))
+	return copyString(t.vm.scratch)
 }
 
 func appendText(b []byte, parts []Value) []byte {
@@ -66,4 +66,18 @@ func appendText(b []byte, parts []Value) []byte {
 		}
 	}
 	return b
+}
+
+// copyString returns text as a Value. A short one, such as a key, takes one allocation.
+func copyString(text []byte) Value {
+	const short = 16
+	if len(text) > short {
+		return String(string(text))
+	}
+	box := new(struct {
+		s    string
+		room [short]byte
+	})
+	box.s = frozenString(box.room[:copy(box.room[:], text)])
+	return StringAt(&box.s)
 }

@@ -16,7 +16,7 @@ type Limits struct {
 	Exempt func() int64
 	// Interrupt, if set, is told now and then how long the slice has run, and ends it by returning true.
 	Interrupt func(ran time.Duration) bool
-	// Now is the clock for Time. Nil means time.Now.
+	// Now is the clock for Time. Nil means the system's.
 	Now func() time.Time
 }
 
@@ -47,7 +47,8 @@ type meter struct {
 
 func newMeter(limits Limits) meter {
 	if limits.Now == nil {
-		limits.Now = time.Now
+		start := time.Now()
+		limits.Now = func() time.Time { return start.Add(time.Since(start)) } // one clock to read, where time.Now has two
 	}
 	return meter{Limits: limits, heap: newHeapGauge(limits.Memory, limits.Exempt), credit: checkInterval}
 }
