@@ -58,7 +58,7 @@ func (t *tree) page(ascending bool, start, count int) []persist.Ranked {
 	if count <= 0 {
 		return nil
 	}
-	page, rows, keyBytes := make([]persist.Ranked, count), make([]id, 0, 32), 0
+	page, rows := make([]persist.Ranked, count), make([]id, 0, 32)
 	for c := (cursor{tree: t}); len(rows) < count; {
 		place, run := start+len(rows), count-len(rows)
 		if ascending {
@@ -71,17 +71,30 @@ func (t *tree) page(ascending bool, start, count int) []persist.Ranked {
 			entry := c.entry(place + i)
 			row, ranked := c.leaf.rows[entry], &page[len(rows)]
 			ranked.Rank, ranked.Score = start+len(rows)+1, c.leaf.scores[entry]
-			rows, keyBytes = append(rows, row), keyBytes+t.width(row)
+			rows = append(rows, row)
 		}
 	}
-	var keys strings.Builder // one allocation for all
-	keys.Grow(keyBytes)
+	for i := 0; i < count; i += keysTogether {
+		t.copyKeys(page[i:], rows[i:min(i+keysTogether, count)])
+	}
+	return page
+}
+
+// keysTogether is how many keys of a page share an allocation, which keeping one of them keeps.
+const keysTogether = 16
+
+func (t *tree) copyKeys(page []persist.Ranked, rows []id) {
+	size := 0
+	for _, row := range rows {
+		size += t.width(row)
+	}
+	var keys strings.Builder
+	keys.Grow(size)
 	for i, row := range rows {
 		from := keys.Len()
 		keys.Write(t.key(row))
 		page[i].Key = keys.String()[from:]
 	}
-	return page
 }
 
 // A cursor finds rows by their places, soonest when one is near the last.

@@ -15,7 +15,19 @@ type shape []shapeKey
 type shapeKey struct {
 	name   vm.Name
 	slot   int    // among the record's fields
-	prefix string // ,"name":
+	prefix []byte // ,"name": with a capacity of at least shortPrefix
+}
+
+// shortPrefix is how many bytes are copied without a call.
+const shortPrefix = 16
+
+func (k *shapeKey) appendTo(text []byte) []byte {
+	n := len(text)
+	if len(k.prefix) > shortPrefix || cap(text)-n < shortPrefix {
+		return append(text, k.prefix...)
+	}
+	*(*[shortPrefix]byte)(text[n : n+shortPrefix]) = [shortPrefix]byte(k.prefix[:shortPrefix])
+	return text[:n+len(k.prefix)]
 }
 
 const (
@@ -39,7 +51,7 @@ func (c *shapeCache) find(fields []vm.Field) shape {
 		if len(f.Name.String()) > maxShapeName {
 			return nil
 		}
-		s[slot] = shapeKey{f.Name, slot, string(appendKey(make([]byte, 0, maxShapeName), f.Name.String()))}
+		s[slot] = shapeKey{f.Name, slot, appendKey(make([]byte, 0, shortPrefix), f.Name.String())}
 	}
 	slices.SortFunc(s, func(a, b shapeKey) int { return strings.Compare(a.name.String(), b.name.String()) })
 	copy(recent[1:], recent[:])
@@ -73,7 +85,7 @@ func (e *encoder) record(s shape, fields []vm.Field) bool {
 			continue
 		}
 		var simple bool
-		if text, simple = appendSimple(append(text, key.prefix...), v); simple {
+		if text, simple = appendSimple(key.appendTo(text), v); simple {
 			continue
 		}
 		if e.text = text; !e.member(from, v, value.Step{Key: key.name.String()}) {
@@ -106,7 +118,7 @@ func (e *encoder) rows(items []vm.Value) int {
 			key := &s[i]
 			f := &fields[key.slot]
 			if ok = f.Name.Is(key.name); ok {
-				text, ok = appendSimple(append(text, key.prefix...), f.Value)
+				text, ok = appendSimple(key.appendTo(text), f.Value)
 			}
 		}
 		if !ok {

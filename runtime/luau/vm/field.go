@@ -91,22 +91,30 @@ func newRecord(n int) *Table {
 	return &Table{fields: make([]Field, 0, n)}
 }
 
-// RecordsOf returns a list with a record for each item. All have the given
-// names, and fill sets their values. They share their memory, so a script that
-// keeps one keeps all.
+// sharing is how many records are made in one allocation, and so the most that a
+// script holds on to by keeping one.
+const sharing = 16
+
+// RecordsOf returns a list with a record for each item. All have the given names.
+// fill sets their values, which may point into the item.
 func RecordsOf[T any](items []T, names []Name, fill func(item *T, fields []Field)) Value {
-	list, tables, fields := make([]Value, len(items)), make([]Table, len(items)+1), make([]Field, len(items)*len(names))
-	for i := range items {
-		t := &tables[i]
-		t.metaTable, t.fields, fields = dispatch, fields[:len(names):len(names)], fields[len(names):]
-		for slot, name := range names {
-			t.fields[slot].Name = name
+	list := make([]Value, 0, len(items))
+	for run := range slices.Chunk(items, sharing) {
+		if len(items) > sharing {
+			run = slices.Clone(run)
 		}
-		fill(&items[i], t.fields)
-		list[i] = t.Value()
+		tables, fields := make([]Table, len(run)), make([]Field, len(run)*len(names))
+		for i := range run {
+			t := &tables[i]
+			t.metaTable, t.fields, fields = dispatch, fields[:len(names):len(names)], fields[len(names):]
+			for slot, name := range names {
+				t.fields[slot].Name = name
+			}
+			fill(&run[i], t.fields)
+			list = append(list, t.Value())
+		}
 	}
-	tables[len(items)].array = list
-	return tables[len(items)].Value()
+	return NewList(list).Value()
 }
 
 // slotOf returns the place of a name among the fields, or -1.
