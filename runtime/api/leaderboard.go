@@ -23,7 +23,7 @@ func init() {
 		}).
 		Method("top", func(t *vm.Thread, b *persist.Leaderboard) int {
 			count, window := t.OptInt(2, 10), optWindow(t, 3)
-			rows := readRanks(t, func(ctx context.Context) ([]persist.Ranked, error) { return b.Top(ctx, count, window) })
+			rows := script.SlowRead(t, func(ctx context.Context) ([]persist.Ranked, error) { return b.Top(ctx, count, window) })
 			return t.Return(rowList(rows, true))
 		}).
 		Method("rank", func(t *vm.Thread, b *persist.Leaderboard) int {
@@ -48,7 +48,7 @@ func newLeaderboard(t *vm.Thread) int {
 }
 
 func around(t *vm.Thread, b *persist.Leaderboard, key string, count int, window persist.Window) []persist.Ranked {
-	return readRanks(t, func(ctx context.Context) ([]persist.Ranked, error) { return b.Around(ctx, key, count, window) })
+	return script.SlowRead(t, func(ctx context.Context) ([]persist.Ranked, error) { return b.Around(ctx, key, count, window) })
 }
 
 func optWindow(t *vm.Thread, n int) persist.Window {

@@ -28,7 +28,7 @@ func newOrderedStore(t *vm.Thread) int {
 func getSorted(t *vm.Thread, s *persist.OrderedStore) int {
 	ascending, limit := t.CheckBool(2), t.OptInt(3, 100)
 	low, high := t.OptNumber(4, math.Inf(-1)), t.OptNumber(5, math.Inf(1))
-	rows := readRanks(t, func(ctx context.Context) ([]persist.Ranked, error) {
+	rows := script.SlowRead(t, func(ctx context.Context) ([]persist.Ranked, error) {
 		return s.Sorted(ctx, ascending, limit, low, high)
 	})
 	return t.Return(rowList(rows, false))
@@ -76,15 +76,6 @@ func getScore(t *vm.Thread, get func(context.Context, string) (float64, bool, er
 		return err
 	}))
 	return t.Return(result)
-}
-
-// readRanks runs a query. If its ranks are slow to load, other tasks run meanwhile.
-func readRanks(t *vm.Thread, query func(context.Context) ([]persist.Ranked, error)) (rows []persist.Ranked) {
-	script.Check(t, script.EnvOf(t).SlowRead(t, func(ctx context.Context, _ script.Back) (err error) {
-		rows, err = query(ctx)
-		return err
-	}))
-	return rows
 }
 
 var keyName, valueName, rankName = vm.NewName("key"), vm.NewName("value"), vm.NewName("rank")

@@ -23,20 +23,22 @@ func (e *Env) Store(t *vm.Thread, op Op) error { return e.StoreOrUndo(t, op, nil
 // StoreOrUndo is Store for an op that acquires something. If op succeeds when t
 // is no longer there to take it, undo is called, on a goroutine that may block.
 func (e *Env) StoreOrUndo(t *vm.Thread, op Op, undo func()) error {
-	fleet := e.DB.Fleet()
-	if t.CanPause() {
-		if fleet {
-			return e.park(t, &call{op: op, undo: undo, store: true})
-		}
-		for e.callback != nil { // as it would under a fleet
-			e.WaitTurn(t)
-		}
+	if e.DB.Fleet() && t.CanPause() {
+		return e.park(t, &call{op: op, undo: undo, store: true})
+	}
+	return e.inline(t, op)
+}
+
+// inline runs op on the script thread.
+func (e *Env) inline(t *vm.Thread, op Op) error {
+	for e.callback != nil && t.CanPause() { // as it would under a fleet
+		e.WaitTurn(t)
 	}
 	ctx := e.life
 	if e.callback != nil {
 		ctx = e.callback
 	}
-	if fleet {
+	if e.DB.Fleet() {
 		// The script thread blocks, so other tasks' callbacks run only if this call needs them to.
 		ctx = persist.WithHelper(context.WithValue(ctx, callKey{}, (*call)(nil)), serveHolder)
 		var cancel context.CancelFunc

@@ -18,24 +18,35 @@ var noPatience = func() context.Context {
 	return ctx
 }()
 
-// SlowRead is Store for an op that changes nothing, and may take long even on a
-// lone server. If it does, it is begun again while only the task t waits.
-func (e *Env) SlowRead(t *vm.Thread, op Op) error {
+// SlowRead is Store for a call that changes nothing, and may take long even on a
+// lone server. If it does, it is begun again while only the task t waits. It
+// raises the call's error.
+func SlowRead[T any](t *vm.Thread, read func(context.Context) (T, error)) (result T) {
+	e := EnvOf(t)
 	if e.DB.Fleet() || !t.CanPause() {
-		return e.Store(t, op)
+		return readWith(t, e.Store, read)
 	}
-	err := e.Store(t, func(ctx context.Context, back Back) error {
-		if err := op(noPatience, back); !errors.Is(err, context.DeadlineExceeded) {
-			return err // the usual case, which a timer would slow down
+	err := e.inline(t, func(ctx context.Context, _ Back) (err error) {
+		if result, err = read(noPatience); errors.Is(err, context.DeadlineExceeded) { // seldom, and a timer is slow
+			ctx, cancel := context.WithTimeout(ctx, patience)
+			defer cancel()
+			result, err = read(ctx)
 		}
-		ctx, cancel := context.WithTimeout(ctx, patience)
-		defer cancel()
-		return op(ctx, back)
+		return err
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
-		return e.park(t, &call{op: op, store: true})
+		return readWith(t, e.SlowWrite, read)
 	}
-	return err
+	Check(t, err)
+	return result
+}
+
+func readWith[T any](t *vm.Thread, run func(*vm.Thread, Op) error, read func(context.Context) (T, error)) (result T) {
+	Check(t, run(t, func(ctx context.Context, _ Back) (err error) {
+		result, err = read(ctx)
+		return err
+	}))
+	return result
 }
 
 // SlowWrite is Store for an op that is known to take long even on a lone server.
