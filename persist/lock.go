@@ -95,7 +95,38 @@ func WithHelper(ctx context.Context, help Helper) context.Context {
 // rowLocks holds a line for each locked row.
 type rowLocks struct {
 	mu    sync.Mutex
-	lines map[Ref]line
+	lines lines
+}
+
+// lines is a map whose first entry needs no hashing. On a lone server there is seldom another.
+type lines struct {
+	first    line // unused while it has no holder
+	firstRef Ref
+	others   map[Ref]line
+}
+
+func (m *lines) isFirst(ref Ref) bool { return m.first.holder != nil && m.firstRef == ref }
+
+// get returns a line with no holder for a row that is not locked.
+func (m *lines) get(ref Ref) line {
+	if m.isFirst(ref) {
+		return m.first
+	}
+	return m.others[ref]
+}
+
+// set frees the row if l has no holder.
+func (m *lines) set(ref Ref, l line) {
+	switch {
+	case m.isFirst(ref) || m.first.holder == nil && len(m.others) == 0:
+		m.first, m.firstRef = l, ref
+	case l.holder == nil:
+		delete(m.others, ref)
+	case m.others == nil:
+		m.others = map[Ref]line{ref: l}
+	default:
+		m.others[ref] = l
+	}
 }
 
 type line struct {
@@ -110,12 +141,9 @@ type waiter struct {
 
 func (l *rowLocks) acquire(ctx context.Context, ref Ref) error {
 	l.mu.Lock()
-	queue, locked := l.lines[ref]
-	if !locked {
-		if l.lines == nil {
-			l.lines = make(map[Ref]line)
-		}
-		l.lines[ref] = line{holder: ctx}
+	queue := l.lines.get(ref)
+	if queue.holder == nil {
+		l.lines.set(ref, line{holder: ctx})
 		l.mu.Unlock()
 		return nil
 	}
@@ -124,7 +152,7 @@ func (l *rowLocks) acquire(ctx context.Context, ref Ref) error {
 		return fmt.Errorf("key %q of %q %w", ref.Key, ref.Name, ErrNested)
 	}
 	turn := make(chan struct{})
-	l.lines[ref] = line{queue.holder, append(queue.waiting, waiter{ctx, turn})}
+	l.lines.set(ref, line{queue.holder, append(queue.waiting, waiter{ctx, turn})})
 	l.mu.Unlock()
 
 	err := l.await(ctx, ref, turn)
@@ -149,7 +177,7 @@ func (l *rowLocks) await(ctx context.Context, ref Ref, turn <-chan struct{}) err
 		case <-due:
 		}
 		l.mu.Lock()
-		holder := l.lines[ref].holder
+		holder := l.lines.get(ref).holder
 		l.mu.Unlock()
 		if holder == ctx { // the turn has come meanwhile
 			return nil
@@ -164,9 +192,9 @@ func (l *rowLocks) await(ctx context.Context, ref Ref, turn <-chan struct{}) err
 func (l *rowLocks) leave(ref Ref, turn chan struct{}) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	queue := l.lines[ref]
+	queue := l.lines.get(ref)
 	if i := slices.IndexFunc(queue.waiting, func(w waiter) bool { return w.turn == turn }); i >= 0 {
-		l.lines[ref] = line{queue.holder, slices.Delete(queue.waiting, i, i+1)}
+		l.lines.set(ref, line{queue.holder, slices.Delete(queue.waiting, i, i+1)})
 	} else {
 		l.pass(ref)
 	}
@@ -181,11 +209,11 @@ func (l *rowLocks) release(refs []Ref) {
 }
 
 func (l *rowLocks) pass(ref Ref) {
-	waiting := l.lines[ref].waiting
+	waiting := l.lines.get(ref).waiting
 	if len(waiting) == 0 {
-		delete(l.lines, ref)
+		l.lines.set(ref, line{})
 		return
 	}
 	close(waiting[0].turn)
-	l.lines[ref] = line{waiting[0].ctx, waiting[1:]}
+	l.lines.set(ref, line{waiting[0].ctx, waiting[1:]})
 }

@@ -37,6 +37,7 @@ const (
 // A meter enforces Limits.
 type meter struct {
 	Limits
+	lately  func() time.Time // Now, to within a tick of the watchdog
 	heap    heapGauge
 	credit  int           // steps left until the next check
 	started time.Time     // when the clock last began to count; most slices end before their first check
@@ -45,12 +46,12 @@ type meter struct {
 	stop    *Error // set once the slice has broken a limit
 }
 
-func newMeter(limits Limits) meter {
+func newMeter(limits Limits, system *clock) meter {
+	lately := limits.Now
 	if limits.Now == nil {
-		start := time.Now()
-		limits.Now = func() time.Time { return start.Add(time.Since(start)) } // one clock to read, where time.Now has two
+		limits.Now, lately = system.now, system.lately
 	}
-	return meter{Limits: limits, heap: newHeapGauge(limits.Memory, limits.Exempt), credit: checkInterval}
+	return meter{Limits: limits, lately: lately, heap: newHeapGauge(limits.Memory, limits.Exempt), credit: checkInterval}
 }
 
 func (m *meter) endSlice() { m.started, m.spent, m.stop = time.Time{}, 0, nil }
@@ -61,7 +62,7 @@ func (m *meter) pause(paused bool) {
 	if m.started.IsZero() && m.spent == 0 {
 		return
 	}
-	now := m.Now()
+	now := m.lately()
 	if !m.started.IsZero() {
 		m.spent += now.Sub(m.started)
 	}

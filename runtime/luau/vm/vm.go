@@ -1,6 +1,10 @@
 package vm
 
-import lua "github.com/Shopify/go-lua"
+import (
+	"time"
+
+	lua "github.com/Shopify/go-lua"
+)
 
 // A VM is a set of globals and the threads that share them.
 type VM struct {
@@ -24,7 +28,9 @@ type VM struct {
 
 // New returns a VM with no globals.
 func New(limits Limits) *VM {
-	vm := &VM{global: stateOf(lua.NewState()).global, globals: new(Table), names: map[string]Name{}, meter: newMeter(limits)}
+	vm := &VM{global: stateOf(lua.NewState()).global, globals: new(Table), names: map[string]Name{}}
+	vm.watchdog.clock.start = time.Now()
+	vm.meter = newMeter(limits, &vm.watchdog.clock)
 	vm.meter.heap.shed = vm.closeDropped
 	vm.global.metaTables[lua.TypeString] = dispatch
 	vm.globals.Freeze()

@@ -17,12 +17,27 @@ type watchdog struct {
 	running atomic.Pointer[Thread]
 	armed   atomic.Bool
 	tick    func()
+	clock   clock // read at each tick
 }
+
+// A clock remembers its last reading, for callers that are too many to take their own.
+type clock struct {
+	start   time.Time
+	elapsed atomic.Int64
+}
+
+func (c *clock) now() time.Time {
+	c.elapsed.Store(int64(time.Since(c.start)))
+	return c.lately()
+}
+
+func (c *clock) lately() time.Time { return c.start.Add(time.Duration(c.elapsed.Load())) }
 
 func (w *watchdog) start() {
 	w.tick = func() {
 		w.armed.Store(false)
 		if t := w.running.Load(); t != nil {
+			w.clock.now()
 			t.interrupt()
 			w.arm()
 		}
