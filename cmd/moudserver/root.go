@@ -9,7 +9,7 @@ import (
 )
 
 // version is set for a release with -ldflags "-X main.version=...".
-var version = "0.1.0"
+var version = "0.1.1"
 
 func newRoot() *cobra.Command {
 	root := newRun()
