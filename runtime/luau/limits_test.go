@@ -148,3 +148,20 @@ func TestGoPanicIsAnError(t *testing.T) {
 	s.expect("print((pcall(faulty)))", "false")
 	_ = s.fail("faulty()", "internal error")
 }
+
+func TestDeeplyNestedErrorsDoNotWalkTheWholeStack(t *testing.T) {
+	s := newSandbox(t, vm.Limits{})
+	var tracebacks []string // innermost first
+	s.SetGlobal("guard", vm.NewFunc("guard", func(t *vm.Thread) int {
+		_, err := t.PCall(t.Arg(1))
+		tracebacks = append(tracebacks, err.Traceback)
+		return 0
+	}))
+	s.expect("local n = 0 local function f() n += 1 if n < 500 then guard(f) end error('again') end guard(f)", "")
+	if deepest := tracebacks[0]; deepest != strings.Repeat("s:1 function f\n", 10)+"...\n" {
+		t.Errorf("500 deep, the traceback is\n%s", deepest)
+	}
+	if shallow := tracebacks[len(tracebacks)-30]; !strings.Contains(shallow, "(+11 frames)") {
+		t.Errorf("30 deep, the traceback is\n%s", shallow)
+	}
+}

@@ -97,8 +97,16 @@ func (t *Thread) Protect(f func()) *Error {
 	return t.protect(t.top, f, t.addTraceback)
 }
 
+// deeplyNested is how many calls through Go may lie around a Protect whose errors get whole
+// tracebacks. Beyond it, an error at each level would cost the square of the depth.
+const deeplyNested = 100
+
 func (t *Thread) addTraceback(err *Error) {
-	if err.Traceback == "" {
+	switch {
+	case err.Traceback != "":
+	case t.nestedGoCallCount-unnested > deeplyNested:
+		err.Traceback = t.listFrames(t.scriptFrames(0, tracebackEnds)) + "...\n"
+	default:
 		err.Traceback = t.Traceback()
 	}
 }

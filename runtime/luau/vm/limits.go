@@ -28,6 +28,7 @@ const MaxString = 1 << 30
 const (
 	maxNestedCalls   = 20_000 // calls through Go on one thread: pcall, metamethods, iterators. Luau allows as many of any kind
 	maxNestedResumes = 200
+	unnested         = maxCallCount - maxNestedCalls // where go-lua's count starts, so that it allows ours
 
 	checkInterval = 20_000 // steps of work in Go, each a few nanoseconds
 	resumeCost    = 50

@@ -68,7 +68,7 @@ func (t *Thread) attach(stack []Value, calls *callInfo) {
 	if calls != nil {
 		calls.previous = &t.baseCallInfo
 	}
-	t.nestedGoCallCount = maxCallCount - maxNestedCalls
+	t.nestedGoCallCount = unnested
 	t.protectFunction = func() {} // any function here makes go-lua raise by panicking
 	t.hooker, t.allowHook, t.baseHookCount, t.hookCount = interrupted, true, 1, 1
 }

@@ -3,6 +3,7 @@ package vm
 import (
 	"fmt"
 	"iter"
+	"math"
 	"strings"
 )
 
@@ -102,12 +103,22 @@ func (t *Thread) TracebackFrom(level int) string {
 	if t.failure != nil {
 		return t.failure.Traceback
 	}
-	var scripts []*callInfo
+	return t.listFrames(t.scriptFrames(level, math.MaxInt))
+}
+
+// scriptFrames returns up to most calls of scripts, from a level outwards.
+func (t *Thread) scriptFrames(level, most int) (scripts []*callInfo) {
 	for ci := range t.calls() {
 		if level--; level < 0 && t.isScript(ci) {
-			scripts = append(scripts, ci)
+			if scripts = append(scripts, ci); len(scripts) == most {
+				break
+			}
 		}
 	}
+	return scripts
+}
+
+func (t *Thread) listFrames(scripts []*callInfo) string {
 	var b strings.Builder
 	for i := 0; i < len(scripts); i++ {
 		if skipped := len(scripts) - 2*tracebackEnds; i == tracebackEnds && skipped > 1 {
