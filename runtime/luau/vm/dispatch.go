@@ -8,16 +8,16 @@ import lua "github.com/Shopify/go-lua"
 var dispatch = newMap(0)
 
 func init() {
-	dispatch.Set(nameIndex.Value(), newHelper(indexObject))
 	dispatch.Set(nameCall.Value(), newHelper(callObject))
 	for event, f := range map[string]Func{
-		"__lt":  func(t *Thread) int { return t.Return(Bool(t.Less(t.Arg(1), t.Arg(2)))) },
-		"__le":  func(t *Thread) int { return t.Return(Bool(t.lessOrEqual(t.Arg(1), t.Arg(2)))) },
-		"__add": arithmeticOn("add"),
-		"__sub": arithmeticOn("sub"),
-		"__mul": arithmeticOn("mul"),
-		"__div": arithmeticOn("div"),
-		"__unm": arithmeticOn("unm"),
+		"__index": func(t *Thread) int { return t.Return(t.Index(t.Arg(1), t.Arg(2))) },
+		"__lt":    func(t *Thread) int { return t.Return(Bool(t.Less(t.Arg(1), t.Arg(2)))) },
+		"__le":    func(t *Thread) int { return t.Return(Bool(t.lessOrEqual(t.Arg(1), t.Arg(2)))) },
+		"__add":   arithmeticOn("add"),
+		"__sub":   arithmeticOn("sub"),
+		"__mul":   arithmeticOn("mul"),
+		"__div":   arithmeticOn("div"),
+		"__unm":   arithmeticOn("unm"),
 	} {
 		dispatch.SetField(event, newHelper(func(t *Thread) int {
 			t.nestedGoCallCount-- // the script's metamethod is the only one that counts
@@ -47,15 +47,6 @@ func (t *Thread) computeByMetamethod(op string, event Name, a, b Value) Value {
 		t.Errorf("%s", cannotCompute(op, a, b))
 	}
 	return t.Call1(handler, a, b)
-}
-
-// indexObject serves a computed key that go-lua did not find in a list or a map.
-func indexObject(t *Thread) int {
-	args := t.Args()
-	t.nestedGoCallCount--
-	v := t.Index(args[0], args[1])
-	t.nestedGoCallCount++
-	return t.Return(v)
 }
 
 // callObject calls a value that is not a function.
