@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 func TestOneSignalStopsAScriptWithNoTimeLimit(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 func TestShellCompletion(t *testing.T) {

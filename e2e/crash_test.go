@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 // Each step makes four calls, on four kinds of row. The pauses let folds begin, so

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 const steadyWriter = `

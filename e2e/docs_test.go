@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 // manual returns the path of every page.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 const countRuns = `print("run", orderedStore("runs"):increment("all"))`

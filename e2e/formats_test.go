@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"moudserver/internal/harness"
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/harness"
+	"moudserver/internal/testkit/pgtest"
 )
 
 // A sample catalog holds the sample export as the game "sample", and one

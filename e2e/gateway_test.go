@@ -8,9 +8,9 @@ import (
 	"syscall"
 	"testing"
 
-	"moudserver/gateway/bots"
-	"moudserver/gateway/client"
-	"moudserver/internal/harness"
+	"moudserver/clients/bots"
+	"moudserver/clients/goclient"
+	"moudserver/internal/testkit/harness"
 	"moudserver/runtime/wire"
 )
 
@@ -83,7 +83,7 @@ func TestAForgedIDClosesOnlyItsConnection(t *testing.T) {
 	if err := forger.Send(ctx, wire.Message{Kind: wire.Click, ID: 1 << 40}); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := forger.Await(ctx, "nothing"); !errors.As(err, new(*client.Kick)) {
+	if _, err := forger.Await(ctx, "nothing"); !errors.As(err, new(*goclient.Kick)) {
 		t.Errorf("the forger got %v", err)
 	}
 	if got, err := honest.Invoke(ctx, "echo", `["é",{"$vec3":[1,2,3]}]`); got != `["é",{"$vec3":[1,2,3]}]` {

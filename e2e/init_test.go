@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 func readText(t *testing.T, elem ...string) string {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"moudserver/internal/browser"
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/browser"
+	"moudserver/internal/testkit/harness"
 	"moudserver/runtime/wire"
 )
 

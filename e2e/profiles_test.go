@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 // Each round buys a coin, mails one, and trades one. Every start checks the books of the one before.

@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 // The store is large enough that its first reader usually waits for the ranks

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 func TestReloadAndStopSaveEverySession(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/internal/harness"
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/harness"
+	"moudserver/internal/testkit/pgtest"
 )
 
 // runCases runs each script in a folder of testdata, and compares what it prints with its .out file.

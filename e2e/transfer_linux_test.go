@@ -18,8 +18,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"moudserver/internal/harness"
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/harness"
+	"moudserver/internal/testkit/pgtest"
 	"moudserver/runtime/wire"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 func TestScene(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"moudserver/persist"
-	"moudserver/persist/local"
+	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime/players"
 	"moudserver/runtime/wire"
 )
@@ -53,7 +53,7 @@ func (d stuckDisk) Wait(context.Context, uint64) error {
 }
 
 func TestATokenWaitsForItsSecretToBeSaved(t *testing.T) {
-	disk := stuckDisk{local.Memory(persist.Options{}), make(chan struct{}, 1), make(chan struct{})}
+	disk := stuckDisk{journal.Memory(persist.Options{}), make(chan struct{}, 1), make(chan struct{})}
 	f := serve(t, func(f *fixture) { f.world.DB = persist.New(disk, persist.Options{}) })
 	joined := make(chan error, 1)
 	go func() { joined <- f.try(wire.Greeting{}) }()

@@ -11,10 +11,10 @@ import (
 
 	"github.com/coder/websocket"
 
-	"moudserver/gateway/client"
-	"moudserver/internal/harness"
+	"moudserver/clients/goclient"
+	"moudserver/internal/testkit/harness"
 	"moudserver/persist"
-	"moudserver/persist/local"
+	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime/place"
 	"moudserver/runtime/players"
 	"moudserver/runtime/wire"
@@ -44,7 +44,7 @@ func (s *fakeSeat) Deliver(m wire.Message) { s.messages <- m }
 func (s *fakeSeat) Leave()                 { close(s.left) }
 
 func memoryDB(t *testing.T) *persist.DB {
-	db := persist.New(local.Memory(persist.Options{}), persist.Options{})
+	db := persist.New(journal.Memory(persist.Options{}), persist.Options{})
 	t.Cleanup(func() { db.Close() })
 	return db
 }
@@ -80,13 +80,13 @@ func (f *fixture) seat(_ context.Context, who players.Identity, c players.Client
 func (f *fixture) url() string { return "http://" + f.server.listener.Addr().String() }
 
 // dial connects with the given header names and values.
-func (f *fixture) dial(header ...string) (*client.Client, error) {
+func (f *fixture) dial(header ...string) (*goclient.Client, error) {
 	options := &websocket.DialOptions{HTTPHeader: http.Header{}}
 	for i := 0; i < len(header); i += 2 {
 		options.HTTPHeader.Add(header[i], header[i+1])
 	}
 	options.Host = options.HTTPHeader.Get("Host")
-	c, err := client.Open(f.ctx, f.url(), options)
+	c, err := goclient.Open(f.ctx, f.url(), options)
 	if err == nil {
 		f.t.Cleanup(c.Close)
 	}
@@ -102,7 +102,7 @@ func (f *fixture) try(hello wire.Greeting, header ...string) error {
 	return c.Join(f.ctx, hello)
 }
 
-func (f *fixture) join(hello wire.Greeting) (*client.Client, *fakeSeat) {
+func (f *fixture) join(hello wire.Greeting) (*goclient.Client, *fakeSeat) {
 	f.t.Helper()
 	return harness.Join(f.t, f.url(), hello), receive(f, f.seats)
 }
@@ -139,7 +139,7 @@ func wantError(t *testing.T, err error, want string) {
 
 func wantKick(t *testing.T, err error, want string) {
 	t.Helper()
-	if kick, ok := errors.AsType[*client.Kick](err); !ok || !strings.Contains(kick.Reason, want) {
+	if kick, ok := errors.AsType[*goclient.Kick](err); !ok || !strings.Contains(kick.Reason, want) {
 		t.Errorf("got %v; want a kick with %q", err, want)
 	}
 }

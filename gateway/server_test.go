@@ -14,8 +14,8 @@ import (
 
 	"github.com/coder/websocket"
 
-	"moudserver/gateway/client"
-	"moudserver/internal/harness"
+	"moudserver/clients/goclient"
+	"moudserver/internal/testkit/harness"
 	"moudserver/runtime/wire"
 )
 
@@ -99,7 +99,7 @@ func TestTLS(t *testing.T) {
 	f := serve(t, func(f *fixture) {
 		f.options.TLSCert, f.options.TLSKey = save("CERTIFICATE", certificate.Certificate[0]), save("PRIVATE KEY", key)
 	})
-	c, err := client.Open(f.ctx, f.server.URL(), &websocket.DialOptions{HTTPClient: donor.Client()})
+	c, err := goclient.Open(f.ctx, f.server.URL(), &websocket.DialOptions{HTTPClient: donor.Client()})
 	if err != nil || !strings.HasPrefix(f.server.URL(), "https://") {
 		t.Fatal(f.server.URL(), err)
 	}
@@ -156,7 +156,7 @@ func TestAStopAdmitsNobodyAndKeepsWhoIsThere(t *testing.T) {
 	receive(f, f.server.ctx.Done())
 
 	err := f.try(wire.Greeting{})
-	if _, kicked := errors.AsType[*client.Kick](err); err == nil || kicked || len(f.seats) > 0 {
+	if _, kicked := errors.AsType[*goclient.Kick](err); err == nil || kicked || len(f.seats) > 0 {
 		t.Errorf("a newcomer got %v; want a close after which it tries again", err)
 	}
 	seat.Send(wire.TeleportFrame("ws://localhost/ws", "ticket"))

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"moudserver/persist"
-	"moudserver/persist/local"
+	"moudserver/persist/backend/single/journal"
 )
 
 // A cluster is a fleet over one catalog in memory. Its tests run in a synctest
@@ -23,7 +23,7 @@ type cluster struct {
 
 func inCluster(t *testing.T, test func(t *testing.T, c *cluster)) {
 	synctest.Test(t, func(t *testing.T) {
-		catalog := local.Memory(persist.Options{})
+		catalog := journal.Memory(persist.Options{})
 		t.Cleanup(func() { _ = catalog.Close() })
 		test(t, &cluster{t, catalog})
 	})
@@ -48,7 +48,7 @@ func (c *cluster) start() *node {
 func inLoneServer(t *testing.T, limits persist.Limits, test func(t *testing.T, n *node)) {
 	synctest.Test(t, func(t *testing.T) {
 		options := persist.Options{Limits: limits}
-		db := persist.New(local.Memory(options), options)
+		db := persist.New(journal.Memory(options), options)
 		t.Cleanup(func() { _ = db.Close() })
 		test(t, &node{Store: must(db.Store("players")), t: t, db: db})
 	})

@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"moudserver/persist"
-	"moudserver/persist/local"
-	"moudserver/persist/persisttest"
+	"moudserver/persist/backend/conformance"
+	"moudserver/persist/backend/single/journal"
 )
 
 func memoryDB(t *testing.T, options persist.Options) *persist.DB {
-	db := persist.New(local.Memory(options), options)
+	db := persist.New(journal.Memory(options), options)
 	t.Cleanup(func() { wantError(t, db.Close(), nil) })
 	return db
 }
@@ -131,7 +131,7 @@ func TestRetryGivesUpAfterEightConflicts(t *testing.T) {
 }
 
 func TestTheBudgetCoversAnyMinute(t *testing.T) {
-	clock := new(persisttest.Clock)
+	clock := new(conformance.Clock)
 	db := memoryDB(t, persist.Options{Fleet: true, Now: clock.Now})
 	wantError(t, db.Spend(1000), nil)
 	clock.Advance(59 * time.Second)
@@ -169,7 +169,7 @@ func (silentCatalog) Commit(ctx context.Context, _ []persist.Write) (persist.Rev
 
 func TestACatalogCallHasADeadline(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		db := persist.New(silentCatalog{local.Memory(persist.Options{})}, persist.Options{Fleet: true})
+		db := persist.New(silentCatalog{journal.Memory(persist.Options{})}, persist.Options{Fleet: true})
 		defer db.Close()
 		store, _ := db.OrderedStore("scores")
 		start := time.Now()

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/pgtest"
 	"moudserver/persist"
 	"moudserver/persist/open"
 )

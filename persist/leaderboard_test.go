@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend/conformance"
 	"moudserver/persist/open"
-	"moudserver/persist/persisttest"
 )
 
 // scoreWalk makes random calls on an ordered store and two leaderboards. Its model
@@ -20,10 +20,10 @@ import (
 type scoreWalk struct {
 	*testing.T
 	rng     *rand.Rand
-	clock   persisttest.Clock
+	clock   conformance.Clock
 	elapsed time.Duration
 	db      *persist.DB
-	model   persisttest.Model
+	model   conformance.Model
 }
 
 func (w *scoreWalk) key() string    { return string(rune('a' + w.rng.IntN(7))) }
@@ -114,7 +114,7 @@ func (w *scoreWalk) advance() {
 
 func TestScoresMatchAModelAcrossRestartsAndMidnights(t *testing.T) {
 	for seed := range uint64(4) {
-		w := &scoreWalk{T: t, rng: rand.New(rand.NewPCG(seed, 0)), model: persisttest.Model{}}
+		w := &scoreWalk{T: t, rng: rand.New(rand.NewPCG(seed, 0)), model: conformance.Model{}}
 		zone := time.FixedZone("", 13*3600)
 		options := open.Options{Dir: t.TempDir(), Options: persist.Options{Now: func() time.Time { return w.clock.Now().In(zone) }}}
 		for range 8 {
@@ -141,7 +141,7 @@ func TestScoresMatchAModelAcrossRestartsAndMidnights(t *testing.T) {
 
 func TestOldWindowsAreDeleted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		clock := new(persisttest.Clock)
+		clock := new(conformance.Clock)
 		db := memoryDB(t, persist.Options{Now: clock.Now})
 		board, _ := db.Leaderboard("a@day-0", false)
 		for range 17 {
@@ -162,7 +162,7 @@ func TestOldWindowsAreDeleted(t *testing.T) {
 }
 
 func TestEraseLeavesNoScoreAndNoName(t *testing.T) {
-	ctx, clock := t.Context(), new(persisttest.Clock)
+	ctx, clock := t.Context(), new(conformance.Clock)
 	db := memoryDB(t, persist.Options{Now: clock.Now})
 	board := must(db.Leaderboard("richest", false))
 	for _, key := range []string{"ada", "bob"} {

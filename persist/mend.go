@@ -1,8 +1,8 @@
 package persist
 
 import (
+	"moudserver/internal/jsontext"
 	"moudserver/persist/schema"
-	"moudserver/persist/value"
 )
 
 // Mend returns data, which was encoded without some bad values, in a form that
@@ -13,9 +13,9 @@ func (r *Rules) Mend(data []byte, torn func() schema.Torn, earlier ...[]byte) []
 	if r.fit(nil, data) == nil {
 		return data
 	}
-	var spares []value.Value
+	var spares []jsontext.Value
 	for _, text := range earlier {
-		if v, err := value.Parse(text); err == nil {
+		if v, err := jsontext.Parse(text); err == nil {
 			spares = append(spares, v)
 		}
 	}
@@ -23,5 +23,5 @@ func (r *Rules) Mend(data []byte, torn func() schema.Torn, earlier ...[]byte) []
 	if mended.IsNil() {
 		return data
 	}
-	return value.Append(nil, mended)
+	return jsontext.Append(nil, mended)
 }

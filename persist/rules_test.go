@@ -9,17 +9,17 @@ import (
 	"testing"
 	"time"
 
+	"moudserver/internal/jsontext"
 	"moudserver/persist"
-	"moudserver/persist/local"
+	"moudserver/persist/backend/single/journal"
 	"moudserver/persist/schema"
-	"moudserver/persist/value"
 )
 
 // renamed is the rules of a game whose one migration renamed "gold" to "coins".
 func renamed(writeVersion int) *persist.Rules {
 	number := must(schema.New(schema.Spec{Type: schema.Number}))
 	return &persist.Rules{
-		Template: must(value.Parse([]byte(coins(0)))),
+		Template: must(jsontext.Parse([]byte(coins(0)))),
 		Schema:   must(schema.New(schema.Spec{Type: schema.Record, Fields: map[string]*schema.Schema{"coins": number}})),
 		Version:  1, WriteVersion: writeVersion,
 		Migrate: func(data []byte, from, to int) ([]byte, error) {
@@ -190,7 +190,7 @@ func TestEraseRemovesEverythingAndEndsARemoteSession(t *testing.T) {
 
 // The zstd coders outlive a test, so this one runs outside a bubble.
 func TestLargeSavesAreCompressed(t *testing.T) {
-	db := persist.New(local.Memory(persist.Options{}), persist.Options{})
+	db := persist.New(journal.Memory(persist.Options{}), persist.Options{})
 	defer db.Close()
 	n := &node{Store: must(db.Store("players")), t: t, db: db}
 	large := fmt.Sprintf(`{"diary":%q}`, strings.Repeat("dear diary ", 10000))
@@ -202,7 +202,7 @@ func TestLargeSavesAreCompressed(t *testing.T) {
 }
 
 func BenchmarkStoreSet(b *testing.B) {
-	db := persist.New(local.Memory(persist.Options{}), persist.Options{})
+	db := persist.New(journal.Memory(persist.Options{}), persist.Options{})
 	defer db.Close()
 	store, data := must(db.Store("players")), fmt.Appendf(nil, `{"diary":%q}`, strings.Repeat("x", 1000))
 	keys := make([]string, 10000)

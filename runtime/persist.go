@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 	"moudserver/runtime/luau/vm"
 )
 
@@ -76,15 +76,15 @@ func survives(v vm.Value) bool {
 }
 
 func (c *tableCopy) path(key vm.Value) string {
-	var path value.Path
+	var path jsontext.Path
 	for ; c != nil; c, key = c.parent, c.key {
-		step := value.Step{Key: key.String()}
+		step := jsontext.Step{Key: key.String()}
 		if n, ok := key.Number(); ok && n == float64(int(n)) {
 			step.Index = int(n)
 		}
 		path = append(path, step)
 	}
-	path = append(path, value.Step{Key: "persist"}, value.Step{Key: "game"})
+	path = append(path, jsontext.Step{Key: "persist"}, jsontext.Step{Key: "game"})
 	slices.Reverse(path)
 	return path.String()
 }

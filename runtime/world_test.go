@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"moudserver/persist"
-	"moudserver/persist/local"
+	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime"
 	"moudserver/runtime/place"
 	"moudserver/runtime/script"
@@ -53,7 +53,7 @@ func TestASaveDuringTheFirstStoreCallsDoesNotProveTheCode(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				var printed strings.Builder
 				log := slog.New(slog.NewTextHandler(t.Output(), nil))
-				db := persist.New(distantBackend{local.Memory(persist.Options{})}, persist.Options{Fleet: true, Log: log})
+				db := persist.New(distantBackend{journal.Memory(persist.Options{})}, persist.Options{Fleet: true, Log: log})
 				defer db.Close()
 				world := runtime.New(runtime.Options{Loop: script.NewLoop(), DB: db, Stdout: &printed, Log: log})
 				if err := world.Start(compile(t, good)); err != nil {

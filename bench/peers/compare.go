@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"moudserver/internal/harness"
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/harness"
+	"moudserver/internal/testkit/pgtest"
 )
 
 // The systems, by their columns.

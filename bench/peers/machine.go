@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/pgtest"
 )
 
 // describe says what the figures were taken on.

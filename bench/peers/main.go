@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"time"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 type options struct {

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"time"
 
-	"moudserver/gateway/client"
-	"moudserver/internal/harness"
+	"moudserver/clients/goclient"
+	"moudserver/internal/testkit/harness"
 	"moudserver/runtime/wire"
 )
 
@@ -59,11 +59,11 @@ func (m *moud) rate(l load) float64 {
 
 type moudSocket struct {
 	scope
-	*client.Client
+	*goclient.Client
 }
 
 func (m *moud) join() moudSocket {
-	c, err := client.Dial(m.ctx, m.running.URL(), wire.Greeting{})
+	c, err := goclient.Dial(m.ctx, m.running.URL(), wire.Greeting{})
 	m.check(err)
 	return moudSocket{m.scope, c}
 }

@@ -18,9 +18,9 @@ import (
 
 	"github.com/coder/websocket"
 
-	"moudserver/internal/harness"
-	"moudserver/internal/pgtest"
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
+	"moudserver/internal/testkit/harness"
+	"moudserver/internal/testkit/pgtest"
 )
 
 // nakamaVMs is the size of Nakama's pool of Lua VMs, and so the most callers that it runs at once.
@@ -138,7 +138,7 @@ func (n *nakamaServer) dial() socket {
 }
 
 func (s *nakamaSocket) call(name, args string) string {
-	request := append(value.AppendString(append(make([]byte, 0, 128), `{"cid":"1","rpc":{"id":"`+name+`","payload":`...), args), "}}"...)
+	request := append(jsontext.AppendString(append(make([]byte, 0, 128), `{"cid":"1","rpc":{"id":"`+name+`","payload":`...), args), "}}"...)
 	s.check(s.conn.Write(context.Background(), websocket.MessageText, request))
 	for {
 		_, reader, err := s.conn.Reader(context.Background())
@@ -153,7 +153,7 @@ func (s *nakamaSocket) call(name, args string) string {
 		if !ok {
 			s.Fatal("Nakama answered", s.frame.String())
 		}
-		scanner := value.NewScanner(payload)
+		scanner := jsontext.NewScanner(payload)
 		scanner.Peek()
 		return string(scanner.Text())
 	}

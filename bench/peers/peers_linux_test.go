@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"moudserver/internal/harness"
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/harness"
+	"moudserver/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/pgtest"
 )
 
 // postgres is the one cluster that Nakama and moudserver's fleet share. It starts on first use.

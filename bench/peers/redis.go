@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 // redisServer is Redis with an fsync before every answer. Reads run inside it, in

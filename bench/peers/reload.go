@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 // The entry opens its sessions after its first line, and changes them all ten times a second.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 // A suite is rows that share servers.

@@ -6,7 +6,7 @@ import (
 	"os/exec"
 	"strconv"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 // tarantoolServer is Tarantool on tarantool.lua, which takes calls on its standard input.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 )
 
 // command adds a run of the real binary to the table, and returns the file that has its output.

@@ -10,7 +10,7 @@ import (
 	"os"
 	"testing"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 	"moudserver/runtime/luau/vm"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"moudserver/gateway/bots"
+	"moudserver/clients/bots"
 )
 
 func newBots() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"moudserver/internal/host"
-	"moudserver/persist/postgres"
+	"moudserver/persist/backend/fleet/postgres"
 )
 
 const catalogUsage = "use a fleet's data: a postgres:// `URL`, or the path of a SQLite file"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"moudserver/gateway/operator"
+	"moudserver/admin/operator"
 	"moudserver/internal/host"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/internal/harness"
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/harness"
+	"moudserver/internal/testkit/pgtest"
 )
 
 func eachCatalog(t *testing.T, test func(t *testing.T, catalog string)) {

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"moudserver/internal/faultproxy"
-	"moudserver/internal/harness"
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/faultproxy"
+	"moudserver/internal/testkit/harness"
+	"moudserver/internal/testkit/pgtest"
 	"moudserver/runtime/wire"
 )
 

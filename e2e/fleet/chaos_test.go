@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/pgtest"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/pgtest"
 )
 
 const ada = "ada"

@@ -15,10 +15,10 @@ import (
 	"syscall"
 	"testing"
 
-	"moudserver/gateway/client"
-	"moudserver/internal/browser"
-	"moudserver/internal/harness"
-	"moudserver/internal/pgtest"
+	"moudserver/clients/goclient"
+	"moudserver/internal/testkit/browser"
+	"moudserver/internal/testkit/harness"
+	"moudserver/internal/testkit/pgtest"
 	"moudserver/runtime/wire"
 )
 
@@ -100,8 +100,8 @@ func TestTickets(t *testing.T) {
 	}
 	refused := func(place, ticket string) {
 		t.Helper()
-		_, err := client.Dial(ctx, urls[place], wire.Greeting{Ticket: ticket})
-		if kick, ok := errors.AsType[*client.Kick](err); !ok || !strings.Contains(kick.Reason, "already used") {
+		_, err := goclient.Dial(ctx, urls[place], wire.Greeting{Ticket: ticket})
+		if kick, ok := errors.AsType[*goclient.Kick](err); !ok || !strings.Contains(kick.Reason, "already used") {
 			t.Errorf("%s took the ticket %q: %v", place, ticket, err)
 		}
 	}

@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"moudserver/gateway/client"
-	"moudserver/internal/faultproxy"
-	"moudserver/internal/harness"
-	"moudserver/internal/pgtest"
+	"moudserver/clients/goclient"
+	"moudserver/internal/testkit/faultproxy"
+	"moudserver/internal/testkit/harness"
+	"moudserver/internal/testkit/pgtest"
 	"moudserver/runtime/wire"
 )
 
@@ -82,7 +82,7 @@ func (s *server) resume() { s.Signal(syscall.SIGCONT) }
 // A caller is one client of a server. It connects again when it has to.
 type caller struct {
 	*server
-	conn *client.Client
+	conn *goclient.Client
 }
 
 // ask makes a request, and records it with its answer or the lack of one.
@@ -95,7 +95,7 @@ func (c *caller) ask(q request) call {
 	made := call{request: q, server: c.name, sent: c.rig.now()}
 	var err error
 	if c.conn == nil {
-		if c.conn, err = client.Dial(ctx, *c.url.Load(), wire.Greeting{}); err != nil {
+		if c.conn, err = goclient.Dial(ctx, *c.url.Load(), wire.Greeting{}); err != nil {
 			c.conn, made.Reason = nil, err.Error()
 			return made
 		}

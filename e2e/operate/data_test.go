@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/internal/harness"
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/harness"
+	"moudserver/internal/testkit/pgtest"
 	"moudserver/runtime/wire"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/gateway/client"
-	"moudserver/internal/harness"
-	"moudserver/internal/pgtest"
+	"moudserver/clients/goclient"
+	"moudserver/internal/testkit/harness"
+	"moudserver/internal/testkit/pgtest"
 	"moudserver/runtime/wire"
 )
 
@@ -44,7 +44,7 @@ const game = `
 	print("ready")`
 
 type player struct {
-	*client.Client
+	*goclient.Client
 	t *testing.T
 }
 

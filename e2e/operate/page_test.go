@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/gateway/client"
-	"moudserver/internal/browser"
-	"moudserver/internal/harness"
+	"moudserver/clients/goclient"
+	"moudserver/internal/testkit/browser"
+	"moudserver/internal/testkit/harness"
 	"moudserver/runtime/wire"
 )
 
@@ -143,7 +143,7 @@ func checkBans(t *testing.T, tab *browser.Tab, p *harness.Process, ann player) {
 	tab.Type("dialog input", "Cheating\r")
 	tab.Await(`document.querySelector('[name="Unban"]')`)
 	tab.Screenshot("console-players")
-	_, err = client.Dial(harness.Context(t), p.URL(), again)
+	_, err = goclient.Dial(harness.Context(t), p.URL(), again)
 	contains(t, fmt.Sprint(err), "You are banned until", "Cheating")
 	tab.Click(`[name="Unban"]`)
 	p.Stderr.Await("operator: unban")

@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"testing"
 
-	"moudserver/internal/harness"
+	"moudserver/internal/testkit/harness"
 	"moudserver/runtime/wire"
 )
 

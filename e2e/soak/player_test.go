@@ -10,7 +10,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"moudserver/gateway/client"
+	"moudserver/clients/goclient"
 	"moudserver/runtime/wire"
 )
 
@@ -41,7 +41,7 @@ func (p *player) play(ctx context.Context, url string) error {
 }
 
 func (p *player) visit(ctx context.Context, url string, turns int) error {
-	c, err := client.Dial(ctx, url, p.hello)
+	c, err := goclient.Dial(ctx, url, p.hello)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (p *player) visit(ctx context.Context, url string, turns int) error {
 }
 
 // whim presses a button or turns.
-func (p *player) whim(c *client.Client) wire.Message {
+func (p *player) whim(c *goclient.Client) wire.Message {
 	var buttons []uint64
 	for i := range c.Tree.World.Descendants() {
 		if i.Class == "TextButton" {
@@ -79,7 +79,7 @@ func (p *player) whim(c *client.Client) wire.Message {
 }
 
 // call checks one entry. A call that meets a reload fails, and is no fault.
-func (p *player) call(ctx context.Context, c *client.Client) (answered bool, err error) {
+func (p *player) call(ctx context.Context, c *goclient.Client) (answered bool, err error) {
 	remote := c.Tree.Find("ledger")
 	if remote == nil {
 		return false, errors.New("the world has no ledger")

@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"moudserver/gateway/bots"
-	"moudserver/internal/harness"
+	"moudserver/clients/bots"
+	"moudserver/internal/testkit/harness"
 	"moudserver/runtime/wire"
 )
 

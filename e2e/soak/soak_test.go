@@ -17,8 +17,8 @@ import (
 	"testing"
 	"time"
 
-	"moudserver/internal/harness"
-	"moudserver/persist/sqlite"
+	"moudserver/internal/testkit/harness"
+	"moudserver/persist/backend/single/sqlite"
 )
 
 var (

@@ -18,7 +18,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"moudserver/persist"
-	"moudserver/persist/local"
+	"moudserver/persist/backend/single/journal"
 )
 
 // A rival lets another server make the secret between a read and a commit.
@@ -35,7 +35,7 @@ func (r *rival) Commit(ctx context.Context, writes []persist.Write) (rev persist
 }
 
 func TestServersThatStartTogetherShareASecret(t *testing.T) {
-	rows := &rival{Backend: local.Memory(persist.Options{})}
+	rows := &rival{Backend: journal.Memory(persist.Options{})}
 	defer rows.Close()
 	second, err := OpenGuests(t.Context(), rows)
 	if err != nil || second.Realm() != rows.first.Realm() {

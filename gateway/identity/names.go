@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"moudserver/internal/jsontext"
 	"moudserver/persist"
-	"moudserver/persist/value"
 )
 
 // longestName is the most characters in a player's name.
@@ -28,7 +28,7 @@ func Name(ctx context.Context, rows persist.Backend, id string) (string, error) 
 // SetName records the name that a player chose.
 func SetName(ctx context.Context, rows persist.Backend, id, name string) error {
 	_, err := rows.Commit(ctx, []persist.Write{{
-		Ref: persist.PlayerNames.Ref(id), Expect: persist.AnyRev, Value: value.AppendString(nil, name),
+		Ref: persist.PlayerNames.Ref(id), Expect: persist.AnyRev, Value: jsontext.AppendString(nil, name),
 	}})
 	return err
 }

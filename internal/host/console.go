@@ -10,9 +10,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"moudserver/gateway/console"
-	"moudserver/gateway/monitor"
-	"moudserver/gateway/operator"
+	"moudserver/admin/console"
+	"moudserver/admin/metrics"
+	"moudserver/admin/operator"
 	"moudserver/persist/open"
 	"moudserver/runtime"
 	"moudserver/runtime/place"
@@ -27,7 +27,7 @@ func (o Output) copiedTo(feed *console.Feed) Output {
 // watch starts to measure a world, whose settings are first until its scripts start.
 func watch(ctx context.Context, options RunOptions, world *runtime.World, first *place.Config, feed *console.Feed) console.View {
 	view := console.View{
-		World: world, Monitor: monitor.Watch(ctx, world), Feed: feed, Storage: "file",
+		World: world, Monitor: metrics.Watch(ctx, world), Feed: feed, Storage: "file",
 		Config: func() *place.Config { return cmp.Or(world.Status().Config, first) },
 	}
 	switch data := options.Data; {

@@ -9,12 +9,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"moudserver/gateway/console"
-	"moudserver/gateway/operator"
+	"moudserver/admin/console"
+	"moudserver/admin/operator"
 	"moudserver/persist"
+	"moudserver/persist/backend/fleet/postgres"
+	"moudserver/persist/backend/single/sqlite"
 	"moudserver/persist/open"
-	"moudserver/persist/postgres"
-	"moudserver/persist/sqlite"
 	"moudserver/runtime/place"
 )
 

@@ -16,7 +16,7 @@ import (
 	"syscall"
 
 	"moudserver/internal/supervisor"
-	"moudserver/persist/sqlite"
+	"moudserver/persist/backend/single/sqlite"
 	"moudserver/runtime/place"
 )
 

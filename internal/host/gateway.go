@@ -3,8 +3,8 @@ package host
 import (
 	"context"
 
+	"moudserver/admin/console"
 	"moudserver/gateway"
-	"moudserver/gateway/console"
 	"moudserver/runtime/players"
 )
 

@@ -7,8 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 
-	"moudserver/gateway/operator"
-	"moudserver/persist/value"
+	"moudserver/admin/operator"
+	"moudserver/internal/jsontext"
 )
 
 // Ask makes one request, and prints its reply.
@@ -54,7 +54,7 @@ func (o DataOptions) Keys(ctx context.Context, r operator.Request) error {
 				return err
 			}
 			for _, key := range keys {
-				_, _ = out.Write(value.AppendString(append(out.AvailableBuffer(), before...), string(key))) // Flush reports it
+				_, _ = out.Write(jsontext.AppendString(append(out.AvailableBuffer(), before...), string(key))) // Flush reports it
 				before, end, r.After = ",\n  ", "\n]\n", key
 			}
 			if len(keys) < r.Limit || left == r.Limit {

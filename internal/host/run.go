@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"moudserver/admin/console"
 	"moudserver/gateway"
-	"moudserver/gateway/console"
 	"moudserver/persist/open"
 	"moudserver/runtime"
 	"moudserver/runtime/place"

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"os"
 
-	"moudserver/gateway/console"
+	"moudserver/admin/console"
 	"moudserver/internal/transfer"
 	"moudserver/persist"
 )

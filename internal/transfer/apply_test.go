@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"moudserver/gateway/identity"
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/pgtest"
 	"moudserver/persist"
 	"moudserver/persist/open"
 )

@@ -10,8 +10,8 @@ import (
 	"runtime"
 
 	"moudserver/persist"
+	"moudserver/persist/backend/single/sqlite"
 	"moudserver/persist/open"
-	"moudserver/persist/sqlite"
 )
 
 // Backup writes a world.sqlite of a game, as it is at one moment, to a new file

@@ -6,16 +6,16 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // normalize returns the text that a store would keep for JSON from elsewhere.
 func normalize(text []byte) ([]byte, error) {
-	v, err := value.Parse(text)
+	v, err := jsontext.Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("the value cannot be stored: %w", err)
 	}
-	return value.Append(make([]byte, 0, len(text)), v), nil
+	return jsontext.Append(make([]byte, 0, len(text)), v), nil
 }
 
 // A canonicalizer leaves the values that a server wrote as they are, whatever the
@@ -27,7 +27,7 @@ type canonicalizer struct {
 var keySeed = maphash.MakeSeed()
 
 func (c *canonicalizer) canonical(text []byte) ([]byte, error) {
-	in := value.NewScanner(text)
+	in := jsontext.NewScanner(text)
 	if c.keys = c.keys[:0]; c.asWritten(&in) && in.End() == nil {
 		return text, nil
 	}
@@ -37,33 +37,33 @@ func (c *canonicalizer) canonical(text []byte) ([]byte, error) {
 // asWritten reads a value, and reports whether it has none of the marks of another
 // writer: white space before a value, a null field, an empty list, a repeated key
 // or a whole number with a point.
-func (c *canonicalizer) asWritten(in *value.Scanner) bool {
+func (c *canonicalizer) asWritten(in *jsontext.Scanner) bool {
 	start := in.Offset()
 	kind := in.Peek()
 	switch {
 	case in.Offset() != start:
 		return false
-	case kind == value.KindList:
-		last := value.KindNil // a list has holes only before its last item
+	case kind == jsontext.KindList:
+		last := jsontext.KindNil // a list has holes only before its last item
 		for in.Enter(); in.More(); {
 			start = in.Offset()
 			if last = in.Peek(); in.Offset() != start || !c.asWritten(in) {
 				return false
 			}
 		}
-		return last != value.KindNil
-	case kind == value.KindMap:
+		return last != jsontext.KindNil
+	case kind == jsontext.KindMap:
 		return c.mapAsWritten(in)
 	}
 	return !bytes.HasSuffix(in.Skip(), []byte(".0"))
 }
 
-func (c *canonicalizer) mapAsWritten(in *value.Scanner) bool {
+func (c *canonicalizer) mapAsWritten(in *jsontext.Scanner) bool {
 	outer := len(c.keys)
 	for in.Enter(); in.More(); {
 		c.keys = append(c.keys, maphash.Bytes(keySeed, in.Key()))
 		start := in.Offset()
-		if in.Peek() == value.KindNil || in.Offset() != start || !c.asWritten(in) {
+		if in.Peek() == jsontext.KindNil || in.Offset() != start || !c.asWritten(in) {
 			return false
 		}
 	}

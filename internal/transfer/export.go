@@ -11,9 +11,9 @@ import (
 	"io"
 	"strconv"
 
+	"moudserver/internal/jsontext"
 	"moudserver/persist"
 	"moudserver/persist/open"
-	"moudserver/persist/value"
 )
 
 // Version is that of the records that Export writes, and the highest that Read takes.
@@ -57,26 +57,26 @@ func Export(ctx context.Context, from open.Options, w io.Writer, progress Progre
 
 func appendRecord(line []byte, a persist.Address, row persist.Row) ([]byte, error) {
 	line = append(append(line, `{"type":"`...), a.Role...)
-	line = value.AppendString(append(line, `","store":`...), a.Store)
+	line = jsontext.AppendString(append(line, `","store":`...), a.Store)
 	if a.Window != "" {
-		line = value.AppendString(append(line, `,"window":`...), a.Window)
+		line = jsontext.AppendString(append(line, `,"window":`...), a.Window)
 	}
-	line = value.AppendString(append(line, `,"key":`...), a.Key)
+	line = jsontext.AppendString(append(line, `,"key":`...), a.Key)
 	if a.Purchase != "" {
-		line = value.AppendString(append(line, `,"id":`...), a.Purchase)
+		line = jsontext.AppendString(append(line, `,"id":`...), a.Purchase)
 	}
 	if a.Number != 0 {
 		line = strconv.AppendInt(append(line, `,"number":`...), a.Number, 10)
 	}
 	if a.Role.Kind().Scored() {
-		return append(value.AppendNumber(append(line, `,"score":`...), row.Score), "}\n"...), persist.CheckScore(row.Score)
+		return append(jsontext.AppendNumber(append(line, `,"score":`...), row.Score), "}\n"...), persist.CheckScore(row.Score)
 	}
 	if row.Schema != 0 {
 		line = strconv.AppendInt(append(line, `,"schema":`...), int64(row.Schema), 10)
 	}
 	text, err := persist.Unpack(row.Value)
 	if err == nil {
-		err = value.Valid(text)
+		err = jsontext.Valid(text)
 	}
 	if bytes.IndexByte(text, '\n') >= 0 { // only in a row that was written with another program
 		text = bytes.ReplaceAll(text, []byte("\n"), []byte(" "))

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // fields is a JSON object, as the text of each of its values. Those may be faulty within.
@@ -15,8 +15,8 @@ type fields map[string][]byte
 var errNotObject = errors.New("it is not a JSON object")
 
 func parseFields(text []byte) (fields, error) {
-	in := value.NewScanner(text)
-	if in.Peek() != value.KindMap {
+	in := jsontext.NewScanner(text)
+	if in.Peek() != jsontext.KindMap {
 		return nil, errNotObject
 	}
 	f := fields{}
@@ -56,8 +56,8 @@ func (f fields) object(name string) fields {
 	return inner
 }
 
-func (f fields) need(name, what string, kind value.Kind) (value.Scanner, error) {
-	in := value.NewScanner(f[name])
+func (f fields) need(name, what string, kind jsontext.Kind) (jsontext.Scanner, error) {
+	in := jsontext.NewScanner(f[name])
 	if f[name] == nil {
 		return in, fmt.Errorf("%q is missing", name)
 	} else if in.Peek() != kind {
@@ -67,12 +67,12 @@ func (f fields) need(name, what string, kind value.Kind) (value.Scanner, error) 
 }
 
 func (f fields) text(name string) (string, error) {
-	in, err := f.need(name, "text", value.KindString)
+	in, err := f.need(name, "text", jsontext.KindString)
 	return string(in.Text()), err
 }
 
 func (f fields) number(name string) (float64, error) {
-	in, err := f.need(name, "a number", value.KindNumber)
+	in, err := f.need(name, "a number", jsontext.KindNumber)
 	return in.Number(), err
 }
 

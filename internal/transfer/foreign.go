@@ -8,8 +8,8 @@ import (
 	"math"
 	"strconv"
 
+	"moudserver/internal/jsontext"
 	"moudserver/persist"
-	"moudserver/persist/value"
 )
 
 // A foreignReader reads records of a key and a value, which a library may have wrapped.
@@ -56,7 +56,7 @@ func (f fields) key() (string, error) {
 	case err != nil:
 		return f.text("key")
 	case bytes.ContainsAny(f["key"], ".eE"):
-		return string(value.AppendNumber(nil, n)), nil
+		return string(jsontext.AppendNumber(nil, n)), nil
 	}
 	return string(f["key"]), nil
 }
@@ -105,7 +105,7 @@ func (r *foreignReader) unwrap(save persist.Address, f fields) error {
 }
 
 func (r *foreignReader) addProfile(address persist.Address, meta fields) error {
-	if tags, _ := value.Parse(meta["MetaTags"]); len(tags.Fields()) > 0 {
+	if tags, _ := jsontext.Parse(meta["MetaTags"]); len(tags.Fields()) > 0 {
 		r.tagged++
 	}
 	loads, badCount := meta.count(r.library.loadCount, math.MaxInt32)
@@ -118,7 +118,7 @@ func (r *foreignReader) addMail(address persist.Address, f fields) error {
 	if !f.has("GlobalUpdates") {
 		return nil
 	}
-	updates, err := value.Parse(f["GlobalUpdates"])
+	updates, err := jsontext.Parse(f["GlobalUpdates"])
 	if err != nil {
 		return fmt.Errorf(`"GlobalUpdates" cannot be read: %w`, err)
 	}
@@ -132,7 +132,7 @@ func (r *foreignReader) addMail(address persist.Address, f fields) error {
 	}
 	for i, message := range messages {
 		address.Role, address.Number = persist.RoleMail, int64(i+1)
-		if err := r.addValue(address, 0, value.Append(nil, message)); err != nil {
+		if err := r.addValue(address, 0, jsontext.Append(nil, message)); err != nil {
 			return err
 		}
 	}

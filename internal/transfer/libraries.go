@@ -3,7 +3,7 @@ package transfer
 import (
 	"slices"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // A library is how one of Roblox's libraries wraps a save. The zero library wraps nothing.
@@ -18,7 +18,7 @@ type library struct {
 
 	locked func(f fields) bool
 	// waiting returns the data of each message in the field GlobalUpdates, oldest first.
-	waiting func(updates value.Value) []value.Value
+	waiting func(updates jsontext.Value) []jsontext.Value
 }
 
 // DataKeep comes before ProfileStore, whose fields it shares in part.
@@ -39,7 +39,7 @@ var libraries = []library{
 			return f.has("Data") && (f.has("Metadata") || f.metadata().has("LoadCount")) || f.object("GlobalUpdates").has("Updates")
 		},
 		locked: hasSession,
-		waiting: func(updates value.Value) (messages []value.Value) {
+		waiting: func(updates jsontext.Value) (messages []jsontext.Value) {
 			for _, update := range updates.Field("Updates").Items() {
 				messages = append(messages, update.Field("Data"))
 			}
@@ -53,7 +53,7 @@ var libraries = []library{
 		wrote:  func(f fields) bool { return f.has("Data") && f.has("MetaData") || f.has("GlobalUpdates") },
 		locked: hasSession,
 		// The field is a counter and a list of updates, each a list that ends with its data.
-		waiting: func(updates value.Value) (messages []value.Value) {
+		waiting: func(updates jsontext.Value) (messages []jsontext.Value) {
 			for _, update := range lastItem(updates).Items() {
 				messages = append(messages, lastItem(update))
 			}
@@ -71,11 +71,11 @@ func (f fields) metadata() fields {
 	return f.object("MetaData")
 }
 
-func lastItem(list value.Value) value.Value {
+func lastItem(list jsontext.Value) jsontext.Value {
 	if items := list.Items(); len(items) > 0 {
 		return items[len(items)-1]
 	}
-	return value.Value{}
+	return jsontext.Value{}
 }
 
 func findLibrary(match func(library) bool) library {

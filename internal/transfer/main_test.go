@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/pgtest"
 	"moudserver/persist"
 	"moudserver/persist/open"
 )

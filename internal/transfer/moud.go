@@ -14,9 +14,9 @@ import (
 	"strings"
 	"time"
 
+	"moudserver/internal/jsontext"
 	"moudserver/persist"
-	"moudserver/persist/sqlite"
-	"moudserver/persist/value"
+	"moudserver/persist/backend/single/sqlite"
 )
 
 const sqliteMagic = "SQLite format 3\x00"
@@ -127,7 +127,7 @@ func (r *reader) readEntries(ctx context.Context, db *sql.DB) error {
 }
 
 func (r *reader) addEntry(store, key string, text []byte) error {
-	in := value.NewScanner(text)
+	in := jsontext.NewScanner(text)
 	score := in.Number()
 	isScore := in.End() == nil
 	name, ordered := strings.CutPrefix(store, moudOrdered)

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"moudserver/persist"
-	"moudserver/persist/catalog"
-	"moudserver/persist/local"
-	"moudserver/persist/postgres"
-	"moudserver/persist/sharedfile"
+	"moudserver/persist/backend/fleet/catalog"
+	"moudserver/persist/backend/fleet/file"
+	"moudserver/persist/backend/fleet/postgres"
+	"moudserver/persist/backend/single/journal"
 )
 
 // openPatience bounds connecting to a catalog and setting it up.
@@ -27,11 +27,11 @@ func openCatalog(ctx context.Context, options Options) (persist.Backend, error) 
 	driver, err := openDriver(ctx, options)
 	switch {
 	case errors.Is(err, catalog.ErrEmpty):
-		return local.Memory(options.Options), nil
+		return journal.Memory(options.Options), nil
 	case err != nil:
 		return nil, err
 	case options.Scratch:
-		return local.Scratch(catalog.Quiet(driver), options.Options), nil
+		return journal.Scratch(catalog.Quiet(driver), options.Options), nil
 	}
 	return catalog.New(ctx, driver, options.WithDefaults().Log)
 }
@@ -43,7 +43,7 @@ func openDriver(ctx context.Context, options Options) (catalog.Driver, error) {
 	case notAPath.MatchString(options.Catalog):
 		return nil, errors.New("a catalog is a postgres:// URL or the path of a file")
 	}
-	return sharedfile.Open(ctx, options.Catalog, options.Game, options.Scratch)
+	return file.Open(ctx, options.Catalog, options.Game, options.Scratch)
 }
 
 // CheckGame returns an error if db, which is a game's part of a catalog, holds

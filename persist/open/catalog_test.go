@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/internal/pgtest"
+	"moudserver/internal/testkit/pgtest"
 	"moudserver/persist"
 )
 

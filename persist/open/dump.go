@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"moudserver/persist"
-	"moudserver/persist/postgres"
-	"moudserver/persist/sqlite"
+	"moudserver/persist/backend/fleet/postgres"
+	"moudserver/persist/backend/single/sqlite"
 )
 
 // Dump visits every stored row of a game as it is at one moment. It changes no

@@ -5,8 +5,8 @@ import (
 	"io/fs"
 
 	"moudserver/persist"
-	"moudserver/persist/local"
-	"moudserver/persist/sqlite"
+	"moudserver/persist/backend/single/journal"
+	"moudserver/persist/backend/single/sqlite"
 )
 
 func openFile(options Options) (persist.Backend, error) {
@@ -17,7 +17,7 @@ func openFile(options Options) (persist.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	backend, err := local.Open(file, options.Options)
+	backend, err := journal.Open(file, options.Options)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -28,9 +28,9 @@ func openScratchFile(options Options) (persist.Backend, error) {
 	view, err := sqlite.OpenView(options.Dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return local.Memory(options.Options), nil
+		return journal.Memory(options.Options), nil
 	case err != nil:
 		return nil, err
 	}
-	return local.Scratch(view, options.Options), nil
+	return journal.Scratch(view, options.Options), nil
 }

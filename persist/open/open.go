@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"moudserver/persist"
-	"moudserver/persist/local"
+	"moudserver/persist/backend/single/journal"
 )
 
 // Options say where a game's data is. Options.Fleet is set by DB.
@@ -35,7 +35,7 @@ func openBackend(ctx context.Context, options Options) (persist.Backend, error) 
 	case options.Memory && (options.Scratch || options.Catalog != ""):
 		return nil, errors.New("--memory reads and saves nothing, so it cannot be used with --scratch or --catalog")
 	case options.Memory:
-		return local.Memory(options.Options), nil
+		return journal.Memory(options.Options), nil
 	case options.Catalog == "":
 		return openFile(options)
 	}

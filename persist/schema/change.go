@@ -1,23 +1,23 @@
 package schema
 
-import "moudserver/persist/value"
+import "moudserver/internal/jsontext"
 
 // An earlier walks the text that a table had when its schema last accepted it,
 // beside the table as it is now. The zero earlier has no entries.
 type earlier struct {
-	in    value.Scanner
+	in    jsontext.Scanner
 	keyed bool
 	open  bool   // in is at the value of an entry
 	key   []byte // of that entry
 }
 
 // newEarlier returns a walk of text, unless that is not a table of this kind.
-func newEarlier(text []byte, kind value.Kind) (e earlier) {
+func newEarlier(text []byte, kind jsontext.Kind) (e earlier) {
 	if len(text) == 0 {
 		return e
 	}
-	if e.in = value.NewScanner(text); e.in.Peek() == kind {
-		e.keyed = kind == value.KindMap
+	if e.in = jsontext.NewScanner(text); e.in.Peek() == kind {
+		e.keyed = kind == jsontext.KindMap
 		e.in.Enter()
 		e.advance()
 	}

@@ -3,14 +3,14 @@ package schema
 import (
 	"slices"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // A Torn is a value that may have gaps, where there was something that cannot be
 // stored. The zero Torn is a gap.
 type Torn struct {
-	Whole value.Value // set if it has no gap
-	parts []TornPart  // or else its fields, or its items in order
+	Whole jsontext.Value // set if it has no gap
+	parts []TornPart     // or else its fields, or its items in order
 }
 
 // TornTable returns the table that has these fields, or these items in order.
@@ -26,7 +26,7 @@ func (t Torn) IsGap() bool { return t.Whole.IsNil() && t.parts == nil }
 
 // A TornPart is one item or field.
 type TornPart struct {
-	Step value.Step
+	Step jsontext.Step
 	Torn
 }
 
@@ -34,7 +34,7 @@ type TornPart struct {
 // first of spares has there that fits, or else the part's default. If neither will
 // do, the table around the part is a gap in turn, and nil stands for that.
 // Mend changes nothing else, so the result may still not fit.
-func (s *Schema) Mend(v Torn, spares []value.Value) value.Value {
+func (s *Schema) Mend(v Torn, spares []jsontext.Value) jsontext.Value {
 	switch {
 	case len(v.parts) == 0:
 		return v.Whole
@@ -48,12 +48,12 @@ func (s *Schema) Mend(v Torn, spares []value.Value) value.Value {
 			return mended
 		}
 	}
-	return value.Value{}
+	return jsontext.Value{}
 }
 
-func (s *Schema) mendTable(parts []TornPart, spares []value.Value) value.Value {
-	var items []value.Value
-	fields := map[string]value.Value{}
+func (s *Schema) mendTable(parts []TornPart, spares []jsontext.Value) jsontext.Value {
+	var items []jsontext.Value
+	fields := map[string]jsontext.Value{}
 	left := len(parts) // how many it has if no more are left out
 	for _, p := range parts {
 		step := p.Step
@@ -66,7 +66,7 @@ func (s *Schema) mendTable(parts []TornPart, spares []value.Value) value.Value {
 		}
 		switch {
 		case v.IsNil() && needed:
-			return value.Value{}
+			return jsontext.Value{}
 		case v.IsNil():
 			left--
 		case step.Index != 0:
@@ -76,23 +76,23 @@ func (s *Schema) mendTable(parts []TornPart, spares []value.Value) value.Value {
 		}
 	}
 	if items != nil {
-		return value.List(items)
+		return jsontext.List(items)
 	}
-	return value.Map(fields)
+	return jsontext.Map(fields)
 }
 
 // mendPart mends one part of a table, and reports whether the table needs it, as a
 // scant one needs them all.
-func (s *Schema) mendPart(step value.Step, torn Torn, spares []value.Value, scant bool) (v value.Value, needed bool) {
+func (s *Schema) mendPart(step jsontext.Step, torn Torn, spares []jsontext.Value, scant bool) (v jsontext.Value, needed bool) {
 	part, refused := s.part(step)
-	if refused != nil || !s.takes(value.KindMap) { // a breach of another kind, unless the part is a gap
+	if refused != nil || !s.takes(jsontext.KindMap) { // a breach of another kind, unless the part is a gap
 		return anything.Mend(torn, nil), false
 	}
-	inner := make([]value.Value, len(spares), len(spares)+1)
+	inner := make([]jsontext.Value, len(spares), len(spares)+1)
 	for i, spare := range spares {
-		inner[i] = spare.At(value.Path{step})
+		inner[i] = spare.At(jsontext.Path{step})
 	}
-	needed = scant || s.spec.Fields[step.Key] != nil && !part.takes(value.KindNil)
+	needed = scant || s.spec.Fields[step.Key] != nil && !part.takes(jsontext.KindNil)
 	if v = part.Mend(torn, inner); !v.IsNil() || !needed {
 		return v, needed
 	}
@@ -101,5 +101,5 @@ func (s *Schema) mendPart(step value.Step, torn Torn, spares []value.Value, scan
 			return spare, true
 		}
 	}
-	return value.Value{}, true
+	return jsontext.Value{}, true
 }

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"slices"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // CheckPart is Check for the part of root at path, and for the size of each
 // table on the way to it. A fault elsewhere in root is passed over.
-func (s *Schema) CheckPart(root value.Value, path value.Path) error {
+func (s *Schema) CheckPart(root jsontext.Value, path jsontext.Path) error {
 	v, at := root, 0
 	for ; at < len(path); at++ {
 		if s.spec.Type == Optional && !v.IsNil() {
@@ -41,7 +41,7 @@ func (s *Schema) CheckPart(root value.Value, path value.Path) error {
 }
 
 // holds reports whether v is a table whose entries s judges one by one.
-func (s *Schema) holds(v value.Value) bool {
+func (s *Schema) holds(v jsontext.Value) bool {
 	switch s.spec.Type {
 	case Record, Map:
 		return s.takes(v.Kind())

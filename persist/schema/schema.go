@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // A Type is the sort of value that a schema accepts.
@@ -36,9 +36,9 @@ type Bounds struct{ Min, Max float64 }
 // A Spec describes a schema to New.
 type Spec struct {
 	Type    Type
-	Default value.Value
+	Default jsontext.Value
 	Bounds  *Bounds
-	Values  []value.Value
+	Values  []jsontext.Value
 	Fields  map[string]*Schema
 	Open    bool
 	Key     *Schema
@@ -53,14 +53,14 @@ type Schema struct {
 	bounds   Bounds
 	names    []string  // of a record's fields, in byte order
 	fields   []*Schema // in the same order
-	template value.Value
+	template jsontext.Value
 	depth    int
 	size     int // counting a part once for each use
 }
 
 // These bound the work of a check, however a schema's parts are reused.
 const (
-	maxDepth = 4 * value.MaxDepth
+	maxDepth = 4 * jsontext.MaxDepth
 	maxSize  = 100_000
 )
 
@@ -84,7 +84,7 @@ func New(spec Spec) (*Schema, error) {
 		return nil, fmt.Errorf("no value is from %v to %v", s.bounds.Min, s.bounds.Max)
 	case spec.Type == Enum && len(spec.Values) == 0, spec.Type == Union && len(spec.Choices) == 0:
 		return nil, errors.New("there must be at least one choice")
-	case slices.ContainsFunc(spec.Values, value.Value.IsTable):
+	case slices.ContainsFunc(spec.Values, jsontext.Value.IsTable):
 		return nil, errors.New("a choice must be a boolean, a number or a string")
 	case s.depth > maxDepth || s.size > maxSize:
 		return nil, fmt.Errorf("a schema may be at most %d deep and have at most %d parts", maxDepth, maxSize)
@@ -106,32 +106,32 @@ func (s *Schema) parts() []*Schema {
 // default is false, empty, its first choice, or the allowed number nearest 0.
 // An optional part is absent. A part for which none of these is allowed, such
 // as Any, needs a default of its own for the result to pass Check.
-func (s *Schema) Default() value.Value { return s.template }
+func (s *Schema) Default() jsontext.Value { return s.template }
 
-func (s *Schema) zero() value.Value {
+func (s *Schema) zero() jsontext.Value {
 	switch s.spec.Type {
 	case Boolean:
-		return value.Bool(false)
+		return jsontext.Bool(false)
 	case Number:
-		return value.Number(finite(min(max(0, s.bounds.Min), s.bounds.Max)))
+		return jsontext.Number(finite(min(max(0, s.bounds.Min), s.bounds.Max)))
 	case Integer:
-		return value.Number(finite(min(max(0, math.Ceil(s.bounds.Min)), math.Floor(s.bounds.Max))))
+		return jsontext.Number(finite(min(max(0, math.Ceil(s.bounds.Min)), math.Floor(s.bounds.Max))))
 	case String:
-		return value.String("")
+		return jsontext.String("")
 	case Enum:
 		return s.spec.Values[0]
 	case Union:
 		return s.spec.Choices[0].template
 	case Record, Array, Map:
-		fields := map[string]value.Value{}
+		fields := map[string]jsontext.Value{}
 		for name, field := range s.spec.Fields {
 			if !field.template.IsNil() {
 				fields[name] = field.template
 			}
 		}
-		return value.Map(fields)
+		return jsontext.Map(fields)
 	}
-	return value.Value{}
+	return jsontext.Value{}
 }
 
 // finite returns the finite number nearest f, and never negative zero.
@@ -143,8 +143,8 @@ func Same(a, b *Schema) bool {
 		return a == b
 	}
 	return a.spec.Type == b.spec.Type && a.spec.Open == b.spec.Open && a.bounds == b.bounds &&
-		value.Equal(a.spec.Default, b.spec.Default) &&
-		slices.EqualFunc(a.spec.Values, b.spec.Values, value.Equal) &&
+		jsontext.Equal(a.spec.Default, b.spec.Default) &&
+		slices.EqualFunc(a.spec.Values, b.spec.Values, jsontext.Equal) &&
 		slices.Equal(a.names, b.names) &&
 		slices.EqualFunc(a.parts(), b.parts(), Same)
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"moudserver/internal/jsontext"
 	"moudserver/persist"
-	"moudserver/persist/value"
 )
 
 const (
@@ -139,7 +139,7 @@ func (s *Store) install(key string, e *entry, doc *document, record *Record) {
 	for _, o := range e.observers {
 		s.hub.enqueue(func() {
 			if record == nil {
-				record = doc.record(nil, value.Diff(before.data, doc.data))
+				record = doc.record(nil, jsontext.Diff(before.data, doc.data))
 			}
 			o.tell(key, s.snapshot(e, before), s.snapshot(e, doc), record)
 		})

@@ -6,24 +6,24 @@ import (
 	"slices"
 	"sync"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // A Derived is a top-level field that is computed from others and never stored.
 type Derived struct {
 	Name    string
-	Deps    []value.Path // may name derived fields that come earlier
-	Compute func(state value.Value) (value.Value, error)
+	Deps    []jsontext.Path // may name derived fields that come earlier
+	Compute func(state jsontext.Value) (jsontext.Value, error)
 }
 
 // derivedAt returns the place in Derived of the field that path is in, or -1.
-func (c *Config) derivedAt(path value.Path) int {
+func (c *Config) derivedAt(path jsontext.Path) int {
 	return slices.IndexFunc(c.Derived, func(d Derived) bool { return len(path) > 0 && path[0].Text() == d.Name })
 }
 
 func (c *Config) checkDerived() error {
 	for i, d := range c.Derived {
-		if c.derivedAt(value.Path{{Key: d.Name}}) < i || !c.Template.Field(d.Name).IsNil() {
+		if c.derivedAt(jsontext.Path{{Key: d.Name}}) < i || !c.Template.Field(d.Name).IsNil() {
 			return fmt.Errorf("the derived field %q is already in the template, or is derived twice", d.Name)
 		}
 		for _, dep := range d.Deps {
@@ -36,8 +36,8 @@ func (c *Config) checkDerived() error {
 }
 
 // stored returns the stored paths on which some paths depend.
-func (c *Config) stored(paths []value.Path) []value.Path {
-	var found []value.Path
+func (c *Config) stored(paths []jsontext.Path) []jsontext.Path {
+	var found []jsontext.Path
 	visited := make([]bool, len(c.Derived))
 	for pending := slices.Clone(paths); len(pending) > 0; pending = pending[1:] {
 		if i := c.derivedAt(pending[0]); i < 0 {
@@ -58,15 +58,15 @@ type memo struct {
 }
 
 type result struct {
-	deps  []value.Value
-	value value.Value
+	deps  []jsontext.Value
+	value jsontext.Value
 }
 
-func (m *memo) find(name string, deps []value.Value) *result {
+func (m *memo) find(name string, deps []jsontext.Value) *result {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, r := range m.results[name] {
-		if r != nil && slices.EqualFunc(r.deps, deps, value.Equal) {
+		if r != nil && slices.EqualFunc(r.deps, deps, jsontext.Equal) {
 			return r
 		}
 	}
@@ -88,7 +88,7 @@ type Snapshot struct {
 
 	store *Store
 	memo  *memo
-	data  value.Value
+	data  jsontext.Value
 }
 
 func (s *Store) snapshot(e *entry, doc *document) Snapshot {
@@ -96,7 +96,7 @@ func (s *Store) snapshot(e *entry, doc *document) Snapshot {
 }
 
 // At returns the part at path. It fails only if a derived field does.
-func (s Snapshot) At(path value.Path) (value.Value, error) {
+func (s Snapshot) At(path jsontext.Path) (jsontext.Value, error) {
 	derived := s.store.config.Derived
 	if len(path) == 0 {
 		return s.with(derived)
@@ -110,32 +110,32 @@ func (s Snapshot) At(path value.Path) (value.Value, error) {
 }
 
 // with returns the data with some derived fields added.
-func (s Snapshot) with(derived []Derived) (value.Value, error) {
-	if len(derived) == 0 || s.data.Kind() == value.KindList {
+func (s Snapshot) with(derived []Derived) (jsontext.Value, error) {
+	if len(derived) == 0 || s.data.Kind() == jsontext.KindList {
 		return s.data, nil
 	}
-	fields := make(map[string]value.Value, s.data.Len()+len(derived))
+	fields := make(map[string]jsontext.Value, s.data.Len()+len(derived))
 	maps.Copy(fields, s.data.Fields())
 	for _, d := range derived {
 		v, err := s.derive(d)
 		if err != nil {
-			return value.Value{}, err
+			return jsontext.Value{}, err
 		}
 		if delete(fields, d.Name); !v.IsNil() {
 			fields[d.Name] = v
 		}
 	}
-	return value.Map(fields), nil
+	return jsontext.Map(fields), nil
 }
 
-func (s Snapshot) derive(d Derived) (value.Value, error) {
+func (s Snapshot) derive(d Derived) (jsontext.Value, error) {
 	config := &s.store.config
-	deps := make([]value.Value, len(d.Deps))
+	deps := make([]jsontext.Value, len(d.Deps))
 	var needed []Derived
 	for i, dep := range d.Deps {
 		var err error
 		if deps[i], err = s.At(dep); err != nil {
-			return value.Value{}, err
+			return jsontext.Value{}, err
 		}
 		if place := config.derivedAt(dep); place >= 0 {
 			needed = append(needed, config.Derived[place])
@@ -146,18 +146,18 @@ func (s Snapshot) derive(d Derived) (value.Value, error) {
 	}
 	state, err := s.with(needed)
 	if err != nil {
-		return value.Value{}, err
+		return jsontext.Value{}, err
 	}
 	v, err := d.Compute(state)
 	if err != nil {
-		return value.Value{}, fmt.Errorf("the derived field %q: %w", d.Name, err)
+		return jsontext.Value{}, fmt.Errorf("the derived field %q: %w", d.Name, err)
 	}
 	s.memo.keep(d.Name, &result{deps, v})
 	return v, nil
 }
 
 // across returns the part at path in two snapshots.
-func across(before, after Snapshot, path value.Path) (old, now value.Value, err error) {
+func across(before, after Snapshot, path jsontext.Path) (old, now jsontext.Value, err error) {
 	if old, err = before.At(path); err == nil {
 		now, err = after.At(path)
 	}

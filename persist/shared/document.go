@@ -4,14 +4,14 @@ import (
 	"encoding/json"
 	"time"
 
+	"moudserver/internal/jsontext"
 	"moudserver/persist"
 	"moudserver/persist/schema"
-	"moudserver/persist/value"
 )
 
 // A document is what one row holds: {"data": ..., "meta": ...}.
 type document struct {
-	data value.Value // filled from the template
+	data jsontext.Value // filled from the template
 	meta meta
 	rev  persist.Rev
 	size int // of its text
@@ -32,7 +32,7 @@ func unixSeconds(t time.Time) float64 { return float64(t.UnixMilli()) / 1000 }
 func (d *document) encode() ([]byte, error) {
 	tail, err := json.Marshal(d.meta)
 	text := append(make([]byte, 0, d.size+len(tail)), `{"data":`...)
-	text = append(value.Append(text, d.data), `,"meta":`...)
+	text = append(jsontext.Append(text, d.data), `,"meta":`...)
 	return append(append(text, tail...), '}'), err
 }
 
@@ -46,7 +46,7 @@ func (s *Store) decode(key string, row persist.Row) (*document, error) {
 		return nil, Errorf(Corrupt, "%s: %v", s.describe(key), err)
 	}
 	doc := &document{rev: row.Rev, size: len(text)}
-	in := value.NewScanner(text)
+	in := jsontext.NewScanner(text)
 	for in.Enter(); in.More() && err == nil; {
 		switch string(in.Key()) {
 		case "data":
@@ -75,10 +75,10 @@ type Record struct {
 	Note      string
 	Timestamp float64 // in Unix seconds
 	Ops       []Use   // known only on the server that wrote
-	Diff      []value.Difference
+	Diff      []jsontext.Difference
 }
 
-func (d *document) record(ops []Use, diff []value.Difference) *Record {
+func (d *document) record(ops []Use, diff []jsontext.Difference) *Record {
 	return &Record{d.meta.Revision, d.meta.Source, d.meta.Note, d.meta.UpdatedAt, ops, diff}
 }
 

@@ -12,9 +12,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"moudserver/internal/jsontext"
 	"moudserver/persist"
-	"moudserver/persist/local"
-	"moudserver/persist/value"
+	"moudserver/persist/backend/single/journal"
 )
 
 // These tests run in a synctest bubble, where time passes only when every goroutine waits.
@@ -66,15 +66,15 @@ type server struct {
 	heard []string // by observers, and reports
 }
 
-var bank = value.Path{{Key: "bank"}}
+var bank = jsontext.Path{{Key: "bank"}}
 
 // fleet runs a test with n servers that share one store.
 func fleet(t *testing.T, n int, config Config, test func(t *testing.T, servers []*server)) {
 	synctest.Test(t, func(t *testing.T) {
 		options := persist.Options{Fleet: true}
-		catalog := local.Memory(options)
+		catalog := journal.Memory(options)
 		config.Name, config.CacheTTL = "guilds", 30*time.Second
-		config.Template = value.Map(map[string]value.Value{"bank": value.Number(0)})
+		config.Template = jsontext.Map(map[string]jsontext.Value{"bank": jsontext.Number(0)})
 		var servers []*server
 		for range n {
 			s := &server{link: &link{Backend: catalog}, t: t}
@@ -113,7 +113,7 @@ func (s *server) balance() string {
 }
 
 func (s *server) observe() (stop func()) {
-	stop, err := s.Observe(s.t.Context(), "g", bank, func(now, old value.Value, r *Record) {
+	stop, err := s.Observe(s.t.Context(), "g", bank, func(now, old jsontext.Value, r *Record) {
 		s.heard = append(s.heard, fmt.Sprintf("%s>%s #%d %s %s", old, now, r.Revision, r.Source.UserID, r.Note))
 	})
 	if err != nil {
@@ -336,7 +336,7 @@ func TestTheCacheIsBoundedAndKeepsObservedKeys(t *testing.T) {
 		s[0].observe()
 		for i := range 200 {
 			out := s[0].Transact(t.Context(), fmt.Sprint(i), Request{Body: func(tx *Tx) error {
-				tx.Set(bank, value.String(strings.Repeat("x", 200<<10)))
+				tx.Set(bank, jsontext.String(strings.Repeat("x", 200<<10)))
 				return nil
 			}})
 			expect(t, kind(out), "")

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // An Action is what happens when a guard is broken. The zero Action rejects.
@@ -25,7 +25,7 @@ func (a Action) String() string { return [...]string{"warn", "flag", "reject", "
 // Kind, Path and a Name; the other fields are for their callers.
 type Guard struct {
 	Kind string
-	Path value.Path
+	Path jsontext.Path
 	Name string
 
 	Action      Action
@@ -41,14 +41,14 @@ type Guard struct {
 // A Violation is a guard that a transaction broke.
 type Violation struct {
 	Guard, Kind   string
-	Path          value.Path
+	Path          jsontext.Path
 	Reason        string
 	Action        Action
 	KickMessage   string
 	Source        Source
 	Ops           []Use
 	Timestamp     float64
-	Before, After value.Value // at Path
+	Before, After jsontext.Value // at Path
 }
 
 // A trial is one guard's view of a transaction.
@@ -97,7 +97,7 @@ func (tx *Tx) violation(g *Guard, broken error) Violation {
 		Guard: g.Name, Kind: g.Kind, Path: g.Path, Reason: broken.Error(), Action: g.Action,
 		KickMessage: g.KickMessage, Source: tx.source, Ops: tx.ops, Timestamp: tx.now,
 	}
-	if fault, ok := errors.AsType[*value.PathError](broken); ok {
+	if fault, ok := errors.AsType[*jsontext.PathError](broken); ok {
 		v.Path = fault.Path
 	}
 	v.Before, v.After = tx.GetBefore(v.Path), tx.Get(v.Path)

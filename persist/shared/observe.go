@@ -7,16 +7,16 @@ import (
 	"sync/atomic"
 	"time"
 
+	"moudserver/internal/jsontext"
 	"moudserver/persist"
-	"moudserver/persist/value"
 )
 
 // minPoll is the least time between the reads of an observed key that no notice asked for.
 const minPoll = time.Second
 
 type observer struct {
-	path    value.Path
-	fn      func(now, old value.Value, record *Record)
+	path    jsontext.Path
+	fn      func(now, old jsontext.Value, record *Record)
 	stopped atomic.Bool
 }
 
@@ -27,7 +27,7 @@ func (o *observer) tell(key string, before, after Snapshot, record *Record) {
 	old, now, err := across(before, after, o.path)
 	if err != nil {
 		after.store.Report(key, err)
-	} else if !value.Equal(old, now) {
+	} else if !jsontext.Equal(old, now) {
 		o.fn(now, old, record)
 	}
 }
@@ -38,7 +38,7 @@ func (o *observer) tell(key string, before, after Snapshot, record *Record) {
 //
 // It reads the key first. If that fails it tries again in the background, and
 // changes are heard from the first read that succeeds.
-func (s *Store) Observe(ctx context.Context, key string, path value.Path, fn func(now, old value.Value, record *Record)) (stop func(), err error) {
+func (s *Store) Observe(ctx context.Context, key string, path jsontext.Path, fn func(now, old jsontext.Value, record *Record)) (stop func(), err error) {
 	if err := persist.CheckKey(key); err != nil {
 		return nil, err
 	}

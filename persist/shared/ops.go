@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // begin notes an operation, and reports whether it should go on.
-func (tx *Tx) begin(name string, path value.Path) bool {
+func (tx *Tx) begin(name string, path jsontext.Path) bool {
 	if !tx.open() {
 		return false
 	}
@@ -18,13 +18,13 @@ func (tx *Tx) begin(name string, path value.Path) bool {
 }
 
 // allows reports whether v may be put at path, below so many more tables.
-func (tx *Tx) allows(path value.Path, below int, v value.Value) bool {
+func (tx *Tx) allows(path jsontext.Path, below int, v jsontext.Value) bool {
 	depth, size := v.Measure()
 	tx.grow(size)
 	switch {
 	case tx.store.config.derivedAt(path) >= 0:
 		tx.refuse(Rejected, path[:1], "is derived, so it cannot be written")
-	case tx.rule != nil && !slices.ContainsFunc(tx.rule.Writes, func(outer value.Path) bool { return inside(path, outer) }):
+	case tx.rule != nil && !slices.ContainsFunc(tx.rule.Writes, func(outer jsontext.Path) bool { return inside(path, outer) }):
 		tx.refuse(Raised, path, fmt.Sprintf("is not among the fields that %v may write", tx.rule))
 	case len(path)+below+depth > maxDepth:
 		tx.refuse(OpFailed, path, fmt.Sprintf("would be nested more than %d deep", maxDepth))
@@ -44,12 +44,12 @@ func (tx *Tx) grow(size int) {
 	}
 }
 
-func (tx *Tx) refuse(kind ErrorKind, path value.Path, reason string) {
+func (tx *Tx) refuse(kind ErrorKind, path jsontext.Path, reason string) {
 	tx.Fail(classify(kind, faultAt(path, reason)))
 }
 
 // put replaces the part at path.
-func (tx *Tx) put(path value.Path, v value.Value) {
+func (tx *Tx) put(path jsontext.Path, v jsontext.Value) {
 	if len(path) == 0 {
 		v = tx.withoutDerived(v)
 	}
@@ -61,15 +61,15 @@ func (tx *Tx) put(path value.Path, v value.Value) {
 }
 
 // withoutDerived lets a whole value that was read be changed and written back.
-func (tx *Tx) withoutDerived(root value.Value) value.Value {
+func (tx *Tx) withoutDerived(root jsontext.Value) jsontext.Value {
 	if !root.IsTable() {
 		tx.refuse(OpFailed, nil, "must stay a table; delete removes the key")
 	}
-	draft := value.NewDraft(root)
+	draft := jsontext.NewDraft(root)
 	for _, d := range tx.store.config.Derived {
-		path := value.Path{{Key: d.Name}}
-		if given := root.At(path); given.IsNil() || value.Equal(given, tx.Get(path)) {
-			tx.Fail(draft.Set(path, value.Value{}))
+		path := jsontext.Path{{Key: d.Name}}
+		if given := root.At(path); given.IsNil() || jsontext.Equal(given, tx.Get(path)) {
+			tx.Fail(draft.Set(path, jsontext.Value{}))
 		} else {
 			tx.allows(path, 0, given)
 		}
@@ -78,14 +78,14 @@ func (tx *Tx) withoutDerived(root value.Value) value.Value {
 }
 
 // Set puts v at path, making the tables that lead to it. Nil removes.
-func (tx *Tx) Set(path value.Path, v value.Value) {
+func (tx *Tx) Set(path jsontext.Path, v jsontext.Value) {
 	if tx.begin("set", path) {
 		tx.put(path, v)
 	}
 }
 
 // Update replaces the part at path with what fn makes of it.
-func (tx *Tx) Update(path value.Path, fn func(value.Value) (value.Value, error)) {
+func (tx *Tx) Update(path jsontext.Path, fn func(jsontext.Value) (jsontext.Value, error)) {
 	if tx.begin("update", path) {
 		v, err := fn(tx.Get(path))
 		tx.Fail(err)
@@ -94,30 +94,30 @@ func (tx *Tx) Update(path value.Path, fn func(value.Value) (value.Value, error))
 }
 
 // Remove removes the part at path. A list closes up.
-func (tx *Tx) Remove(path value.Path) {
+func (tx *Tx) Remove(path jsontext.Path) {
 	if tx.begin("remove", path) {
-		tx.put(path, value.Value{})
+		tx.put(path, jsontext.Value{})
 	}
 }
 
 // Clear empties the table at path, if there is one.
-func (tx *Tx) Clear(path value.Path) {
+func (tx *Tx) Clear(path jsontext.Path) {
 	if !tx.begin("clear", path) {
 		return
 	}
 	if old := tx.Get(path); old.IsTable() {
-		tx.put(path, value.Map(nil))
+		tx.put(path, jsontext.Map(nil))
 	} else if !old.IsNil() {
 		tx.refuse(OpFailed, path, fmt.Sprintf("is %s, not a table", old.Kind()))
 	}
 }
 
 // Merge sets each field of fields in the table at path.
-func (tx *Tx) Merge(path value.Path, fields value.Value) {
+func (tx *Tx) Merge(path jsontext.Path, fields jsontext.Value) {
 	if !tx.begin("merge", path) {
 		return
 	}
-	if fields.Kind() != value.KindMap {
+	if fields.Kind() != jsontext.KindMap {
 		tx.Fail(Errorf(InvalidArgs, "merge needs a table with named fields, not %s", fields.Kind()))
 	}
 	for _, key := range fields.Keys() {
@@ -126,12 +126,12 @@ func (tx *Tx) Merge(path value.Path, fields value.Value) {
 }
 
 // Increment adds to the number at path. An absent one counts as 0.
-func (tx *Tx) Increment(path value.Path, by float64) { tx.add("increment", path, by) }
+func (tx *Tx) Increment(path jsontext.Path, by float64) { tx.add("increment", path, by) }
 
 // Decrement takes from the number at path. An absent one counts as 0.
-func (tx *Tx) Decrement(path value.Path, by float64) { tx.add("decrement", path, -by) }
+func (tx *Tx) Decrement(path jsontext.Path, by float64) { tx.add("decrement", path, -by) }
 
-func (tx *Tx) add(name string, path value.Path, by float64) {
+func (tx *Tx) add(name string, path jsontext.Path, by float64) {
 	if !tx.begin(name, path) {
 		return
 	}
@@ -144,12 +144,12 @@ func (tx *Tx) add(name string, path value.Path, by float64) {
 	case math.IsInf(n+by, 0):
 		tx.refuse(OpFailed, path, "would not be a finite number")
 	default:
-		tx.put(path, value.Number(n+by))
+		tx.put(path, jsontext.Number(n+by))
 	}
 }
 
 // amount returns the number v, or 0 for nil.
-func amount(path value.Path, v value.Value) (float64, error) {
+func amount(path jsontext.Path, v jsontext.Value) (float64, error) {
 	if n, ok := v.Number(); ok || v.IsNil() {
 		return n, nil
 	}
@@ -157,17 +157,17 @@ func amount(path value.Path, v value.Value) (float64, error) {
 }
 
 // Append adds v to the end of the list at path.
-func (tx *Tx) Append(path value.Path, v value.Value) { tx.insert("append", path, 0, v) }
+func (tx *Tx) Append(path jsontext.Path, v jsontext.Value) { tx.insert("append", path, 0, v) }
 
 // Insert puts v into the list at path, at an index from 1 to one past its end.
-func (tx *Tx) Insert(path value.Path, index int, v value.Value) {
+func (tx *Tx) Insert(path jsontext.Path, index int, v jsontext.Value) {
 	if index < 1 {
 		tx.refuse(OpFailed, path, fmt.Sprintf("has no place %d: a list starts at 1", index))
 	}
 	tx.insert("insert", path, index, v)
 }
 
-func (tx *Tx) insert(name string, path value.Path, index int, v value.Value) {
+func (tx *Tx) insert(name string, path jsontext.Path, index int, v jsontext.Value) {
 	if v.IsNil() {
 		tx.Fail(Errorf(InvalidArgs, "%s needs a value", name))
 	}

@@ -4,15 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"moudserver/internal/jsontext"
 	"moudserver/persist/schema"
-	"moudserver/persist/value"
 )
 
 // An Op is a named operation made of others.
 type Op struct {
 	Args  []*schema.Schema // if not nil, the arguments must fit these
 	Names []string         // of the arguments, for errors
-	Run   func(tx *Tx, args []value.Value) error
+	Run   func(tx *Tx, args []jsontext.Value) error
 }
 
 // builtins are the names of a Tx's own operations.
@@ -36,7 +36,7 @@ func (h *Hub) op(name string) *Op {
 }
 
 // Op runs a registered operation.
-func (tx *Tx) Op(name string, args []value.Value) {
+func (tx *Tx) Op(name string, args []jsontext.Value) {
 	op, allowed := tx.store.hub.op(name), tx.store.config.Ops
 	switch {
 	case op == nil:
@@ -51,12 +51,12 @@ func (tx *Tx) Op(name string, args []value.Value) {
 	}
 }
 
-func (op *Op) check(name string, args []value.Value) error {
+func (op *Op) check(name string, args []jsontext.Value) error {
 	if op.Args != nil && len(args) > len(op.Args) {
 		return Errorf(InvalidArgs, "%s takes %d arguments, not %d", name, len(op.Args), len(args))
 	}
 	for i, arg := range op.Args {
-		var given value.Value
+		var given jsontext.Value
 		if i < len(args) {
 			given = args[i]
 		}

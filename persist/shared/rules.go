@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // A Rule keeps some fields right when others change, inside the transaction
@@ -14,8 +14,8 @@ import (
 // watches others.
 type Rule struct {
 	Name    string
-	Watches []value.Path
-	Writes  []value.Path // the only parts that Run may change
+	Watches []jsontext.Path
+	Writes  []jsontext.Path // the only parts that Run may change
 	Run     func(*Tx) error
 
 	kind string // FromBundle or FromReaction
@@ -35,7 +35,7 @@ func (c *Config) orderRules() ([]Rule, error) {
 			watched = append(watched, path.String())
 		}
 		r.Name = cmp.Or(r.Name, strings.Join(watched, ", "))
-		if slices.ContainsFunc(r.Writes, func(path value.Path) bool { return c.derivedAt(path) >= 0 }) {
+		if slices.ContainsFunc(r.Writes, func(path jsontext.Path) bool { return c.derivedAt(path) >= 0 }) {
 			return nil, fmt.Errorf("%v writes a derived field", &r)
 		}
 		rules = append(rules, r)
@@ -85,7 +85,7 @@ func (tx *Tx) settle() {
 		ran = false
 		for i := range rules {
 			rule := &rules[i]
-			if !slices.ContainsFunc(rule.Watches, func(path value.Path) bool { return tx.differs(seen[i], tx.after, path) }) {
+			if !slices.ContainsFunc(rule.Watches, func(path jsontext.Path) bool { return tx.differs(seen[i], tx.after, path) }) {
 				continue
 			}
 			if round == tx.store.config.MaxRounds {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"moudserver/persist"
-	"moudserver/persist/rank"
+	"moudserver/persist/backend/rank"
 	"moudserver/runtime/luau/vm"
 )
 

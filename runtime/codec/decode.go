@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 	"moudserver/runtime/luau/vm"
 )
 
@@ -13,7 +13,7 @@ import (
 // were, so JSON from elsewhere goes through DecodeForeign instead.
 func Decode(text []byte) (vm.Value, error) { return decodeStored(text, stored.nest) }
 
-// DecodeForeign is Decode for any JSON text, which it reads as value.Parse does.
+// DecodeForeign is Decode for any JSON text, which it reads as jsontext.Parse does.
 func DecodeForeign(text []byte) (vm.Value, error) {
 	return decode(bytes.TrimPrefix(text, []byte("\ufeff")), foreign.nest)
 }
@@ -39,11 +39,11 @@ func decodeStored(text []byte, nest nester) (vm.Value, error) {
 }
 
 func decode(text []byte, nest nester) (vm.Value, error) {
-	if err := value.Valid(text); err != nil {
+	if err := jsontext.Valid(text); err != nil {
 		return vm.Nil, err
 	}
-	r := reader{Scanner: value.NewScanner(text)}
-	if kind := r.Peek(); kind == value.KindList || kind == value.KindMap {
+	r := reader{Scanner: jsontext.NewScanner(text)}
+	if kind := r.Peek(); kind == jsontext.KindList || kind == jsontext.KindMap {
 		return vm.NewLazyTable(nest(text[r.Offset():], r.Offset(), 0)).Value(), nil
 	}
 	return r.next(), nil
@@ -73,7 +73,7 @@ type nester func(text []byte, offset, depth int) vm.Source
 
 // fill reads the span into t. eager is as for reader.list.
 func (src *span) fill(t *vm.Table, eager bool, nest nester) {
-	r := reader{Scanner: value.NewScanner(src.text), text: src.text, nest: nest, frozen: src.frozen, keys: make([]readKey, 0, 8)}
+	r := reader{Scanner: jsontext.NewScanner(src.text), text: src.text, nest: nest, frozen: src.frozen, keys: make([]readKey, 0, 8)}
 	if src.text[0] == '[' {
 		r.list(t, eager)
 	} else {

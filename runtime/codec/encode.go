@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"sync"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 	"moudserver/runtime/luau/vm"
 )
 
@@ -31,7 +31,7 @@ const (
 )
 
 // Encode returns the text of v. A value that cannot be stored, nil included, is
-// a *value.PathError.
+// a *jsontext.PathError.
 func Encode(v vm.Value) ([]byte, error) {
 	e := encoders.Get().(*encoder)
 	defer e.recycle()
@@ -44,7 +44,7 @@ func Encode(v vm.Value) ([]byte, error) {
 type encoder struct {
 	text     []byte
 	open     []*vm.Table // the tables being encoded, outermost first
-	faults   []*value.PathError
+	faults   []*jsontext.PathError
 	dropped  int  // faults, counting those past maxFaults
 	overflow bool // text has passed maxText
 	shapes   shapeCache
@@ -69,13 +69,13 @@ func (e *encoder) stopped() bool { return e.tracker == nil || e.overflow }
 
 func (e *encoder) fault(reason string) bool {
 	if e.dropped++; len(e.faults) < maxFaults {
-		e.faults = append(e.faults, &value.PathError{Reason: reason})
+		e.faults = append(e.faults, &jsontext.PathError{Reason: reason})
 	}
 	return false
 }
 
 // locate puts step in front of the paths of the faults from the given one on.
-func (e *encoder) locate(from int, step value.Step) {
+func (e *encoder) locate(from int, step jsontext.Step) {
 	for _, f := range e.faults[from:] {
 		f.Path = slices.Insert(f.Path, 0, step)
 	}
@@ -90,7 +90,7 @@ func (e *encoder) value(v vm.Value) bool {
 		return true
 	} else if s, ok := v.Str(); ok {
 		if ok = e.fits(len(s)); ok {
-			e.text = value.AppendString(e.text, s)
+			e.text = jsontext.AppendString(e.text, s)
 		}
 		return ok
 	} else if f, _ := v.Number(); math.IsNaN(f) {
@@ -105,9 +105,9 @@ func (e *encoder) value(v vm.Value) bool {
 // boolean or a short string.
 func appendSimple(text []byte, v vm.Value) ([]byte, bool) {
 	if f, ok := v.Number(); ok && math.Abs(f) <= math.MaxFloat64 {
-		return value.AppendNumber(text, f), true
+		return jsontext.AppendNumber(text, f), true
 	} else if s, ok := v.Str(); ok && len(s) <= maxSimple {
-		return value.AppendString(text, s), true
+		return jsontext.AppendString(text, s), true
 	} else if b, ok := v.Bool(); ok {
 		return strconv.AppendBool(text, b), true
 	}
@@ -146,8 +146,8 @@ func (e *encoder) table(t *vm.Table) bool {
 	switch {
 	case slices.Contains(e.open, t):
 		return e.fault("is a table that contains itself (a cycle)")
-	case len(e.open) == value.MaxDepth:
-		return e.fault(fmt.Sprintf("is nested more than %d tables deep", value.MaxDepth))
+	case len(e.open) == jsontext.MaxDepth:
+		return e.fault(fmt.Sprintf("is nested more than %d tables deep", jsontext.MaxDepth))
 	case e.tracker != nil:
 		return e.tracked(t)
 	}
@@ -193,7 +193,7 @@ func (e *encoder) list(items []vm.Value) bool {
 		if i += e.rows(items[i:]); i == len(items) {
 			break
 		}
-		if e.text = append(e.text, ','); !e.member(len(e.text)-1, items[i], value.Step{Index: i + 1}) {
+		if e.text = append(e.text, ','); !e.member(len(e.text)-1, items[i], jsontext.Step{Index: i + 1}) {
 			return false
 		}
 	}
@@ -203,7 +203,7 @@ func (e *encoder) list(items []vm.Value) bool {
 
 // member appends the value of an item or field, whose comma is at start. It
 // reports whether to go on.
-func (e *encoder) member(start int, v vm.Value, step value.Step) bool {
+func (e *encoder) member(start int, v vm.Value, step jsontext.Step) bool {
 	faults := len(e.faults)
 	ok := e.value(v)
 	if e.overflow {

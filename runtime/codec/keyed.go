@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 	"moudserver/runtime/luau/vm"
 )
 
@@ -55,7 +55,7 @@ func (e *encoder) anyKeys(t *vm.Table) bool {
 		if !e.fits(len(f.name)) {
 			return false
 		}
-		if e.text = appendKey(e.text, f.name); !e.member(from, f.value, value.Step{Key: f.name, Index: f.index}) {
+		if e.text = appendKey(e.text, f.name); !e.member(from, f.value, jsontext.Step{Key: f.name, Index: f.index}) {
 			return false
 		}
 	}

@@ -1,27 +1,27 @@
 package codec
 
 import (
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 	"moudserver/runtime/luau/vm"
 )
 
 // ToPlain returns v as it would be stored, under the rules of Encode, except
 // that nil is nil.
-func ToPlain(v vm.Value) (value.Value, error) {
+func ToPlain(v vm.Value) (jsontext.Value, error) {
 	if original, ok := asGiven(v); ok {
 		return original, nil
 	}
 	text, err := Encode(v)
 	if err != nil {
-		return value.Value{}, err
+		return jsontext.Value{}, err
 	}
-	return value.Parse(text)
+	return jsontext.Parse(text)
 }
 
 // EncodeForeign returns the JSON of what ToPlain gives, for other programs to read.
 func EncodeForeign(v vm.Value) ([]byte, error) {
 	if original, ok := asGiven(v); ok {
-		return value.Append(nil, original), nil
+		return jsontext.Append(nil, original), nil
 	}
 	return Encode(v)
 }
@@ -29,24 +29,24 @@ func EncodeForeign(v vm.Value) ([]byte, error) {
 // asGiven returns the plain form of nil, and of a table from FromPlain or
 // DecodeForeign that nobody has looked into. A list in such a table keeps its
 // nulls, where Encode would write it with keys.
-func asGiven(v vm.Value) (value.Value, bool) {
+func asGiven(v vm.Value) (jsontext.Value, bool) {
 	if t, ok := v.Table(); ok {
 		switch src := t.Pending().(type) {
 		case *plain:
 			return src.value, true
 		case *span:
 			if src.foreign {
-				original, err := value.Parse(src.text)
+				original, err := jsontext.Parse(src.text)
 				return original, err == nil
 			}
 		}
 	}
-	return value.Value{}, v.IsNil()
+	return jsontext.Value{}, v.IsNil()
 }
 
 // FromPlain returns a script's own copy of v. It takes no longer for a large
 // value, and nor does freezing the result.
-func FromPlain(v value.Value) vm.Value {
+func FromPlain(v jsontext.Value) vm.Value {
 	if f, ok := v.Number(); ok {
 		return vm.Number(f)
 	} else if s, ok := v.Str(); ok {
@@ -64,17 +64,17 @@ const wideTable = 64
 
 // Frozen returns v as scripts may read it and not change it. A wide table is
 // converted once, however often it is read.
-func Frozen(v value.Value) vm.Value {
+func Frozen(v jsontext.Value) vm.Value {
 	convert := func() vm.Value { return Freeze(FromPlain(v)) }
 	if v.Len() < wideTable {
 		return convert()
 	}
-	return value.View(v, convert)
+	return jsontext.View(v, convert)
 }
 
 // A plain is the contents of a table that nobody has looked into yet.
 type plain struct {
-	value  value.Value
+	value  jsontext.Value
 	frozen bool // the tables in it are frozen too
 }
 

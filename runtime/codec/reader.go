@@ -5,13 +5,13 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 	"moudserver/runtime/luau/vm"
 )
 
 // A reader makes the entries of one table from its text, which is valid.
 type reader struct {
-	value.Scanner
+	jsontext.Scanner
 	text   []byte
 	nest   nester
 	frozen bool // the tables that it makes are
@@ -29,13 +29,13 @@ type readKey struct {
 // next reads a value. A table is left lazy.
 func (r *reader) next() vm.Value {
 	switch r.Peek() {
-	case value.KindNumber:
+	case jsontext.KindNumber:
 		return vm.Number(r.Number())
-	case value.KindString:
+	case jsontext.KindString:
 		return intern(r.Text()).Value()
-	case value.KindBool:
+	case jsontext.KindBool:
 		return vm.Bool(r.Bool())
-	case value.KindList, value.KindMap:
+	case jsontext.KindList, jsontext.KindMap:
 		offset := r.Offset()
 		return r.finish(vm.NewLazyTable(r.nest(r.Skip(), offset, r.Depth())))
 	}
@@ -56,7 +56,7 @@ func (r *reader) list(t *vm.Table, eager bool) {
 	// Both are on the stack, and what is kept of them is copied.
 	items, room := make([]vm.Value, 0, 32), make([]vm.Field, 0, vm.MaxFields)
 	for r.Enter(); r.More(); {
-		if eager && r.Peek() == value.KindMap {
+		if eager && r.Peek() == jsontext.KindMap {
 			fields, rest := r.fields(room)
 			record := vm.NewRecord(fields)
 			r.others(record, rest)

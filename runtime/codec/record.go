@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 	"moudserver/runtime/luau/vm"
 )
 
@@ -72,7 +72,7 @@ func (s shape) fits(fields []vm.Field) bool {
 }
 
 func appendKey(text []byte, name string) []byte {
-	return append(value.AppendString(append(text, ','), name), ':')
+	return append(jsontext.AppendString(append(text, ','), name), ':')
 }
 
 // record appends fields of the given shape.
@@ -88,7 +88,7 @@ func (e *encoder) record(s shape, fields []vm.Field) bool {
 		if text, simple = appendSimple(key.appendTo(text), v); simple {
 			continue
 		}
-		if e.text = text; !e.member(from, v, value.Step{Key: key.name.String()}) {
+		if e.text = text; !e.member(from, v, jsontext.Step{Key: key.name.String()}) {
 			return false
 		}
 		text = e.text
@@ -102,7 +102,7 @@ func (e *encoder) record(s shape, fields []vm.Field) bool {
 // one shape that hold only simple values, and returns how many those were. Such
 // lists are most of a save, and need none of the checks that other tables do.
 func (e *encoder) rows(items []vm.Value) int {
-	if e.tracker != nil || len(e.open) == value.MaxDepth {
+	if e.tracker != nil || len(e.open) == jsontext.MaxDepth {
 		return 0
 	}
 	var s shape

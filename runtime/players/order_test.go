@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"moudserver/persist"
-	"moudserver/persist/local"
+	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime/players"
 	"moudserver/runtime/script"
 	"moudserver/runtime/tree"
@@ -101,7 +101,7 @@ func (b distantBackend) Read(ctx context.Context, ref persist.Ref) (persist.Row,
 
 func TestAReloadLetsALeavingHandlerFinishItsStoreCalls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRigOn(t, distantBackend{local.Memory(persist.Options{})}, true, script.NewLoop(), orderWorld)
+		r := newRigOn(t, distantBackend{journal.Memory(persist.Options{})}, true, script.NewLoop(), orderWorld)
 		ada := r.admit("ada")
 		r.run()
 		ada.Leave()

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"moudserver/persist"
-	"moudserver/persist/local"
+	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime"
 	"moudserver/runtime/place"
 	"moudserver/runtime/players"
@@ -49,7 +49,7 @@ func (w *transcript) take() string {
 }
 
 func newRig(t testing.TB, source string) *rig {
-	return newRigOn(t, local.Memory(persist.Options{}), false, script.NewVirtualLoop(time.Now()), source)
+	return newRigOn(t, journal.Memory(persist.Options{}), false, script.NewVirtualLoop(time.Now()), source)
 }
 
 func newRigOn(t testing.TB, backend persist.Backend, fleet bool, loop *script.Loop, source string) *rig {
@@ -145,7 +145,7 @@ type slowBackend struct {
 	disk  sync.RWMutex // locked while writes are not durable
 }
 
-func newSlowBackend() *slowBackend { return &slowBackend{Backend: local.Memory(persist.Options{})} }
+func newSlowBackend() *slowBackend { return &slowBackend{Backend: journal.Memory(persist.Options{})} }
 
 func (b *slowBackend) Read(ctx context.Context, ref persist.Ref) (persist.Row, error) {
 	if ref.Kind == persist.KindSave {

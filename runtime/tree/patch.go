@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // A Patch brings one audience up to date. Each of its runs holds JSON operations
@@ -185,7 +185,7 @@ func (i *Instance) notDefault() (set changes) {
 func (ops opList) properties(i *Instance, chosen changes) opList {
 	ops = append(ops, ",{"...)
 	if chosen&changedName != 0 {
-		ops = value.AppendString(ops.key("name"), i.name)
+		ops = jsontext.AppendString(ops.key("name"), i.name)
 	}
 	if chosen >= changedSlot {
 		for _, p := range i.class.Properties {
@@ -207,7 +207,7 @@ func (ops opList) properties(i *Instance, chosen changes) opList {
 			if n > 0 {
 				ops = append(ops, ',')
 			}
-			ops = value.AppendString(ops, tag)
+			ops = jsontext.AppendString(ops, tag)
 		}
 		ops = append(ops, ']')
 	}

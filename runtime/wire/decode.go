@@ -8,12 +8,12 @@ import (
 	"math/bits"
 	"unicode/utf8"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // MaxNesting is the highest nesting limit that Decode can apply, since the frame
 // and its array of arguments count towards the depth of a value.
-const MaxNesting = value.MaxDepth - 2
+const MaxNesting = jsontext.MaxDepth - 2
 
 // ErrTooDeep is returned by Decode when an argument is past the nesting limit.
 var ErrTooDeep = errors.New("an argument is nested too deeply")
@@ -58,8 +58,8 @@ func Decode(frame []byte, nesting int) (Message, error) {
 	if !utf8.Valid(frame) {
 		return Message{}, errors.New("the frame is not UTF-8")
 	}
-	d := decoder{frame: frame, scanner: value.NewScanner(frame), nesting: nesting}
-	if d.scanner.Peek() != value.KindMap {
+	d := decoder{frame: frame, scanner: jsontext.NewScanner(frame), nesting: nesting}
+	if d.scanner.Peek() != jsontext.KindMap {
 		return Message{}, errors.New("the frame is not a JSON object")
 	}
 	for d.scanner.Enter(); d.fault == nil && d.scanner.More(); {
@@ -73,7 +73,7 @@ func Decode(frame []byte, nesting int) (Message, error) {
 
 type decoder struct {
 	frame    []byte
-	scanner  value.Scanner
+	scanner  jsontext.Scanner
 	nesting  int
 	seen     field // every key so far
 	given    field // those whose value is not null
@@ -90,7 +90,7 @@ func (d *decoder) readField() {
 		d.fault = fmt.Errorf("unknown field %.40q", string(key))
 	case d.seen&f != 0:
 		d.fault = fmt.Errorf("the field %q is repeated", f)
-	case d.scanner.Peek() == value.KindNil:
+	case d.scanner.Peek() == jsontext.KindNil:
 		d.scanner.Null()
 	default:
 		d.given |= f
@@ -164,7 +164,7 @@ func (d *decoder) finish() error {
 	return nil
 }
 
-func (d *decoder) expect(f field, kind value.Kind, what string) bool {
+func (d *decoder) expect(f field, kind jsontext.Kind, what string) bool {
 	if d.scanner.Peek() != kind {
 		d.fault = fmt.Errorf("the field %q must be %s", f, what)
 	}
@@ -172,7 +172,7 @@ func (d *decoder) expect(f field, kind value.Kind, what string) bool {
 }
 
 func (d *decoder) kind() Kind {
-	if !d.expect(fieldT, value.KindString, "a string") {
+	if !d.expect(fieldT, jsontext.KindString, "a string") {
 		return 0
 	}
 	name := d.scanner.Text()
@@ -184,7 +184,7 @@ func (d *decoder) kind() Kind {
 }
 
 func (d *decoder) text(f field) string {
-	if !d.expect(f, value.KindString, "a string") {
+	if !d.expect(f, jsontext.KindString, "a string") {
 		return ""
 	}
 	text := d.scanner.Text()
@@ -195,7 +195,7 @@ func (d *decoder) text(f field) string {
 }
 
 func (d *decoder) number(f field) float64 {
-	if !d.expect(f, value.KindNumber, "a number") {
+	if !d.expect(f, jsontext.KindNumber, "a number") {
 		return 0
 	}
 	return d.scanner.Number()
@@ -210,7 +210,7 @@ func (d *decoder) whole(f field) uint64 {
 }
 
 func (d *decoder) args() []byte {
-	if !d.expect(fieldArgs, value.KindList, "an array") {
+	if !d.expect(fieldArgs, jsontext.KindList, "an array") {
 		return nil
 	}
 	start := d.scanner.Offset()
@@ -223,21 +223,21 @@ func (d *decoder) args() []byte {
 // check reads one value, which may be depth tables deep.
 func (d *decoder) check(depth int) {
 	switch kind := d.scanner.Peek(); kind {
-	case value.KindNil:
+	case jsontext.KindNil:
 		d.scanner.Null()
-	case value.KindBool:
+	case jsontext.KindBool:
 		d.scanner.Bool()
-	case value.KindNumber:
+	case jsontext.KindNumber:
 		d.scanner.Number()
-	case value.KindString:
+	case jsontext.KindString:
 		d.scanner.Text()
-	case value.KindList, value.KindMap:
+	case jsontext.KindList, jsontext.KindMap:
 		if depth == 0 {
 			d.fault = ErrTooDeep
 			return
 		}
 		for d.scanner.Enter(); d.fault == nil && d.scanner.More(); {
-			if kind == value.KindMap {
+			if kind == jsontext.KindMap {
 				d.scanner.Key()
 			}
 			d.check(depth - 1)

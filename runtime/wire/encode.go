@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // Append appends the frame that Decode reads as m. Nil Args are left out.
@@ -25,10 +25,10 @@ func Append(dst []byte, m Message) []byte {
 		greeting, _ := json.Marshal(m.Greeting) // text and integers always encode
 		dst = append(append(dst, ','), greeting[1:len(greeting)-1]...)
 	case Submit:
-		dst = value.AppendString(append(dst, `,"text":`...), m.Text)
+		dst = jsontext.AppendString(append(dst, `,"text":`...), m.Text)
 	case Move:
-		dst = value.AppendNumber(append(dst, `,"x":`...), m.X)
-		dst = value.AppendNumber(append(dst, `,"z":`...), m.Z)
+		dst = jsontext.AppendNumber(append(dst, `,"x":`...), m.X)
+		dst = jsontext.AppendNumber(append(dst, `,"z":`...), m.Z)
 	}
 	return append(dst, '}')
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // Each function in this file returns a new frame for a client.
@@ -55,7 +55,7 @@ func ResultFrame(call uint64, values []byte) []byte {
 
 // FailureFrame answers an Invoke that was refused, or whose handler raised.
 func FailureFrame(call uint64, message string) []byte {
-	return numbered(`{"t":"result","call":`, call, `,"error":`, value.AppendString(nil, message))
+	return numbered(`{"t":"result","call":`, call, `,"error":`, jsontext.AppendString(nil, message))
 }
 
 func numbered(head string, n uint64, key string, body []byte) []byte {
@@ -69,13 +69,13 @@ func numbered(head string, n uint64, key string, body []byte) []byte {
 // KickFrame tells a client why it is being disconnected, and not to come back
 // by itself.
 func KickFrame(reason string) []byte {
-	return append(value.AppendString([]byte(`{"t":"kick","reason":`), reason), '}')
+	return append(jsontext.AppendString([]byte(`{"t":"kick","reason":`), reason), '}')
 }
 
 // TeleportFrame sends a client to the server whose play page is at url.
 func TeleportFrame(url, ticket string) []byte {
-	frame := value.AppendString([]byte(`{"t":"teleport","url":`), url)
-	frame = value.AppendString(append(frame, `,"ticket":`...), ticket)
+	frame := jsontext.AppendString([]byte(`{"t":"teleport","url":`), url)
+	frame = jsontext.AppendString(append(frame, `,"ticket":`...), ticket)
 	return append(frame, '}')
 }
 

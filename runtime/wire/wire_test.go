@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 const testNesting = 3
@@ -106,7 +106,7 @@ func FuzzDecode(f *testing.F) {
 			t.Fatalf("accepted as %+v", m)
 		}
 		if m.Args != nil {
-			args, err := value.Parse(m.Args)
+			args, err := jsontext.Parse(m.Args)
 			if depth, _ := args.Measure(); err != nil || depth > testNesting+1 {
 				t.Fatalf("accepted the arguments %s: %v", m.Args, err)
 			}

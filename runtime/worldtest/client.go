@@ -3,7 +3,7 @@ package worldtest
 import (
 	"time"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 )
 
 // A client stands in for a player's connection, and keeps what a test can ask
@@ -25,7 +25,7 @@ func newClient() *client { return &client{fired: map[uint64][][]byte{}, answers:
 
 func (c *client) Send(frame []byte) {
 	var number uint64
-	s := value.NewScanner(frame)
+	s := jsontext.NewScanner(frame)
 	for s.Enter(); s.More(); {
 		switch string(s.Key()) {
 		case "id", "call":

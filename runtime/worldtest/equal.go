@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 	"moudserver/runtime/luau/vm"
 )
 
@@ -44,7 +44,7 @@ type comparison struct {
 	differences []string
 }
 
-func (c *comparison) compare(path value.Path, got, want vm.Value) {
+func (c *comparison) compare(path jsontext.Path, got, want vm.Value) {
 	c.t.Poll()
 	a, gotTable := got.Table()
 	b, wantTable := want.Table()
@@ -69,7 +69,7 @@ func (c *comparison) compare(path value.Path, got, want vm.Value) {
 	}
 }
 
-func below(path value.Path, key vm.Value) value.Path {
+func below(path jsontext.Path, key vm.Value) jsontext.Path {
 	if n, ok := key.Number(); ok && n >= 1 && n == float64(int(n)) {
 		return path.Item(int(n))
 	}

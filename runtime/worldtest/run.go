@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"moudserver/persist"
-	"moudserver/persist/local"
+	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/place"
@@ -43,7 +43,7 @@ type run struct {
 func newRun(s *suite) *run {
 	loop := script.NewVirtualLoop(epoch)
 	data := persist.Options{Now: loop.Now, Log: s.Log, Limits: s.program.Config.Limits.Data()}
-	db := persist.New(local.Memory(data), data)
+	db := persist.New(journal.Memory(data), data)
 	world := runtime.New(runtime.Options{Loop: loop, DB: db, Stdout: s.Stdout, Log: s.Log})
 	r := &run{folder: s.folder, program: s.program, world: world, host: world.Host(), clients: map[*players.Seat]*client{}}
 	r.departures.last, world.Players().Dispatch = map[string]departure{}, r.departures.dispatch

@@ -3,7 +3,7 @@ package memorystores
 import (
 	linked "container/list"
 
-	"moudserver/persist/memory"
+	"moudserver/persist/expiring"
 	"moudserver/runtime/script"
 )
 
@@ -27,7 +27,7 @@ type reader struct {
 
 var lines = script.NewLocal(func(*script.Env) *map[string]*line { return &map[string]*line{} })
 
-func joinLine(env *script.Env, q *memory.Queue) *reader {
+func joinLine(env *script.Env, q *expiring.Queue) *reader {
 	open := *lines.Of(env)
 	l := open[q.Topic()]
 	if l == nil {

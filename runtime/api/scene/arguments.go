@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"moudserver/persist/value"
+	"moudserver/internal/jsontext"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/players"
 	"moudserver/runtime/tree"
@@ -28,7 +28,7 @@ func EncodeArguments(t *vm.Thread, p *players.Player, values []vm.Value) []byte 
 
 // DecodeArguments appends to list the items of such an array.
 func (s *Scene) DecodeArguments(list []vm.Value, p *players.Player, text []byte) ([]vm.Value, error) {
-	d := decoder{Scanner: value.NewScanner(text), scene: s, viewer: p.Audience()}
+	d := decoder{Scanner: jsontext.NewScanner(text), scene: s, viewer: p.Audience()}
 	return d.arguments(list)
 }
 
@@ -53,7 +53,7 @@ func (e *encoder) encode(t *vm.Thread, values []vm.Value) {
 		}
 		if fault := e.value(t, v, wire.MaxNesting); fault != nil {
 			slices.Reverse(fault.Path)
-			fault.Path = append(value.Path{{Key: fmt.Sprint("value", at+1)}}, fault.Path...)
+			fault.Path = append(jsontext.Path{{Key: fmt.Sprint("value", at+1)}}, fault.Path...)
 			e.fail(t, fault.Error())
 		}
 	}
@@ -68,7 +68,7 @@ func (e *encoder) fail(t *vm.Thread, why string) {
 }
 
 // value returns a fault whose path runs from the inside out.
-func (e *encoder) value(t *vm.Thread, v vm.Value, depth int) *value.PathError {
+func (e *encoder) value(t *vm.Thread, v vm.Value, depth int) *jsontext.PathError {
 	t.Poll()
 	if text, _ := v.Str(); len(e.text)+len(text) > maxMessage {
 		e.fail(t, fmt.Sprintf("the values take more than %d MiB", maxMessage>>20))
@@ -79,9 +79,9 @@ func (e *encoder) value(t *vm.Thread, v vm.Value, depth int) *value.PathError {
 	plain, ok := toTree(t, v)
 	switch {
 	case !ok:
-		return &value.PathError{Reason: "is a " + v.TypeName()}
+		return &jsontext.PathError{Reason: "is a " + v.TypeName()}
 	case plain != nil && !plain.Finite():
-		return &value.PathError{Reason: "is not finite"}
+		return &jsontext.PathError{Reason: "is not finite"}
 	}
 	if i, ok := plain.(*tree.Instance); ok {
 		i.Mention()
@@ -94,9 +94,9 @@ func (e *encoder) value(t *vm.Thread, v vm.Value, depth int) *value.PathError {
 	return nil
 }
 
-func (e *encoder) table(t *vm.Thread, table *vm.Table, depth int) *value.PathError {
+func (e *encoder) table(t *vm.Thread, table *vm.Table, depth int) *jsontext.PathError {
 	if depth == 0 {
-		return &value.PathError{Reason: fmt.Sprintf("is more than %d tables deep, or holds itself", wire.MaxNesting)}
+		return &jsontext.PathError{Reason: fmt.Sprintf("is more than %d tables deep, or holds itself", wire.MaxNesting)}
 	}
 	count := 0
 	for range table.All() {
@@ -117,18 +117,18 @@ func (e *encoder) table(t *vm.Thread, table *vm.Table, depth int) *value.PathErr
 		if at++; at > 1 {
 			e.text = append(e.text, ',')
 		}
-		step := value.Step{Index: at}
+		step := jsontext.Step{Index: at}
 		if !isList {
 			name, ok := key.ToStr()
 			switch {
 			case !ok:
-				return &value.PathError{Reason: "has a " + key.TypeName() + " as a key"}
+				return &jsontext.PathError{Reason: "has a " + key.TypeName() + " as a key"}
 			case key.Kind() == vm.KindNumber && !table.Field(name).IsNil():
-				return &value.PathError{Reason: "has " + name + " as a key twice, as a number and as text"}
+				return &jsontext.PathError{Reason: "has " + name + " as a key twice, as a number and as text"}
 			case tree.IsTag(name):
-				return &value.PathError{Reason: "has the key " + name + ", which the protocol keeps for itself"}
+				return &jsontext.PathError{Reason: "has the key " + name + ", which the protocol keeps for itself"}
 			}
-			step, e.text = value.Step{Key: name}, append(value.AppendString(e.text, name), ':')
+			step, e.text = jsontext.Step{Key: name}, append(jsontext.AppendString(e.text, name), ':')
 		}
 		if fault := e.value(t, item, depth-1); fault != nil {
 			fault.Path = append(fault.Path, step)
@@ -141,7 +141,7 @@ func (e *encoder) table(t *vm.Thread, table *vm.Table, depth int) *value.PathErr
 
 // A decoder reads what one viewer sends.
 type decoder struct {
-	value.Scanner
+	jsontext.Scanner
 	scene  *Scene
 	viewer *tree.Audience
 	err    error
@@ -164,20 +164,20 @@ func (d *decoder) arguments(list []vm.Value) ([]vm.Value, error) {
 
 func (d *decoder) value() vm.Value {
 	switch d.Peek() {
-	case value.KindBool:
+	case jsontext.KindBool:
 		return vm.Bool(d.Bool())
-	case value.KindNumber:
+	case jsontext.KindNumber:
 		return vm.Number(d.Number())
-	case value.KindString:
+	case jsontext.KindString:
 		return vm.String(string(d.Text()))
-	case value.KindList:
+	case jsontext.KindList:
 		list, at := vm.NewTable(0, 0), 0
 		for d.Enter(); d.err == nil && d.More(); {
 			at++
 			list.SetAt(at, d.value())
 		}
 		return list.Value()
-	case value.KindMap:
+	case jsontext.KindMap:
 		return d.object()
 	}
 	d.Null()
@@ -203,12 +203,12 @@ func (d *decoder) object() vm.Value {
 }
 
 func (d *decoder) tagged(tag string) (vm.Value, error) {
-	if tag == tree.InstanceTag && d.Peek() == value.KindNumber {
+	if tag == tree.InstanceTag && d.Peek() == jsontext.KindNumber {
 		if id := d.Number(); id >= 0 && id <= 1<<53 && id == math.Trunc(id) {
 			i, err := d.scene.stage.Tree.Lookup(tree.ID(id), d.viewer)
 			return d.scene.wrap(i), err
 		}
-	} else if d.Peek() == value.KindList {
+	} else if d.Peek() == jsontext.KindList {
 		const longest = 7
 		numbers := make([]float64, 0, longest)
 		for d.Enter(); d.More() && len(numbers) <= longest; {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"moudserver/internal/jsontext"
 	"moudserver/persist"
-	"moudserver/persist/value"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/script"
@@ -61,7 +61,7 @@ func (st *store) replace(key string, data vm.Value, fn func(old []byte) ([]byte,
 	if err != nil {
 		return err
 	}
-	old, err := value.Parse(encoded.Text)
+	old, err := jsontext.Parse(encoded.Text)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (st *store) replace(key string, data vm.Value, fn func(old []byte) ([]byte,
 	if err != nil {
 		return err
 	}
-	wanted, err := value.Parse(text)
+	wanted, err := jsontext.Parse(text)
 	if err != nil {
 		return err
 	}
@@ -82,11 +82,11 @@ func (st *store) replace(key string, data vm.Value, fn func(old []byte) ([]byte,
 
 // patch makes table, which is stored as old, equal to wanted. It writes only what
 // differs, so that the scripts' references into the table stay good.
-func patch(table *vm.Table, old, wanted value.Value) {
-	part := func(key vm.Value, old, wanted value.Value) {
+func patch(table *vm.Table, old, wanted jsontext.Value) {
+	part := func(key vm.Value, old, wanted jsontext.Value) {
 		inner, ok := table.Get(key).Table()
 		switch {
-		case value.Equal(old, wanted):
+		case jsontext.Equal(old, wanted):
 		case ok && !inner.Frozen() && old.IsTable() && wanted.IsTable():
 			patch(inner, old, wanted)
 		default:
@@ -94,15 +94,15 @@ func patch(table *vm.Table, old, wanted value.Value) {
 		}
 	}
 	// A list with something left out, or one that becomes a map, has no places to keep.
-	if old.Kind() != wanted.Kind() || old.Kind() == value.KindList && old.Len() != table.Len() {
+	if old.Kind() != wanted.Kind() || old.Kind() == jsontext.KindList && old.Len() != table.Len() {
 		table.Clear()
-		old = value.Value{}
+		old = jsontext.Value{}
 	}
 	for i := len(old.Items()); i > len(wanted.Items()); i-- {
 		table.SetAt(i, vm.Nil)
 	}
 	for i, item := range wanted.Items() {
-		var was value.Value
+		var was jsontext.Value
 		if i < len(old.Items()) {
 			was = old.Items()[i]
 		}
@@ -113,7 +113,7 @@ func patch(table *vm.Table, old, wanted value.Value) {
 	}
 	for name, field := range wanted.Fields() {
 		if old.Field(name).IsNil() {
-			part(vm.String(name), value.Value{}, field)
+			part(vm.String(name), jsontext.Value{}, field)
 		}
 	}
 }

@@ -3,8 +3,8 @@ package stores
 import (
 	"slices"
 
+	"moudserver/internal/jsontext"
 	"moudserver/persist/schema"
-	"moudserver/persist/value"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
 )
@@ -13,7 +13,7 @@ import (
 // holds the tables that v is inside.
 func torn(v vm.Value, around []*vm.Table) schema.Torn {
 	table, isTable := v.Table()
-	if isTable && (len(around) == value.MaxDepth || slices.Contains(around, table)) {
+	if isTable && (len(around) == jsontext.MaxDepth || slices.Contains(around, table)) {
 		return schema.Torn{}
 	}
 	if !isTable {
@@ -24,15 +24,15 @@ func torn(v vm.Value, around []*vm.Table) schema.Torn {
 	around = append(around, table)
 	var items, fields []schema.TornPart
 	for at := 1; !table.At(at).IsNil(); at++ {
-		items = append(items, schema.TornPart{Step: value.Step{Index: at}, Torn: torn(table.At(at), around)})
+		items = append(items, schema.TornPart{Step: jsontext.Step{Index: at}, Torn: torn(table.At(at), around)})
 	}
 	isList := len(items) > 0
 	for key, field := range table.All() {
 		name, ok := storedKey(table, key)
-		if place := (value.Step{Key: name}).Place(); !ok || key.Kind() == vm.KindNumber && 1 <= place && place <= len(items) {
+		if place := (jsontext.Step{Key: name}).Place(); !ok || key.Kind() == vm.KindNumber && 1 <= place && place <= len(items) {
 			continue
 		}
-		part := schema.TornPart{Step: value.Step{Key: name}, Torn: torn(field, around)}
+		part := schema.TornPart{Step: jsontext.Step{Key: name}, Torn: torn(field, around)}
 		fields, isList = append(fields, part), isList && part.IsGap()
 	}
 	if isList {
@@ -40,7 +40,7 @@ func torn(v vm.Value, around []*vm.Table) schema.Torn {
 	}
 	for _, item := range items {
 		if name, ok := storedKey(table, vm.Int(item.Step.Index)); ok {
-			fields = append(fields, schema.TornPart{Step: value.Step{Key: name}, Torn: item.Torn})
+			fields = append(fields, schema.TornPart{Step: jsontext.Step{Key: name}, Torn: item.Torn})
 		}
 	}
 	return schema.TornTable(fields)

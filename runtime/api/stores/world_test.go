@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"moudserver/persist"
-	"moudserver/persist/local"
+	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime"
 	"moudserver/runtime/place"
 	"moudserver/runtime/script"
@@ -47,7 +47,7 @@ func startWorld(t testing.TB, db *persist.DB, config *place.Config, source strin
 // run starts a world whose data is in a backend that the test can break.
 func run(t *testing.T, options persist.Options, source string) (*world, *backend) {
 	t.Helper()
-	b := &backend{Backend: local.Memory(options)}
+	b := &backend{Backend: journal.Memory(options)}
 	db := persist.New(b, options)
 	t.Cleanup(func() { _ = db.Close() })
 	config := place.Default()

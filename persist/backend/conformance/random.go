@@ -1,0 +1,158 @@
+package conformance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"moudserver/persist"
+)
+
+var (
+	randomKeys   = []string{"a", "a\x00", "aa", "ab", "a\xff", "a\xff\xff", "B", "b", "b%", "b_", "c", "é", "\xff", "\xff\xff"}
+	randomScores = []float64{-2, -1, 0, 0, 1, 1, 2, 0.1, 1 << 53, -1e300, 5e-324}
+	randomSpaces = []persist.Space{
+		saves, scores, leases,
+		{Kind: persist.KindSave, Name: "saves2"},
+		{Kind: persist.KindShared, Name: "saves"},
+		{Kind: persist.KindBoard, Name: "scores"},
+	}
+)
+
+// A Walk makes random calls on a backend, and fails the test when an answer
+// differs from its Model's.
+type Walk struct {
+	Model Model
+	t     failer
+	rng   *rand.Rand
+}
+
+// NewWalk returns a walk over empty rows. One seed always gives the same calls.
+func NewWalk(t failer, seed uint64) *Walk {
+	return &Walk{Model: Model{}, t: t, rng: rand.New(rand.NewPCG(seed, 0))}
+}
+
+func pick[T any](w *Walk, from ...T) T { return from[w.rng.IntN(len(from))] }
+
+func (w *Walk) check(err error) {
+	w.t.Helper()
+	if err != nil {
+		w.t.Fatalf("%v", err)
+	}
+}
+
+// Write commits one random batch, which may conflict.
+func (w *Walk) Write(backend persist.Backend) {
+	var writes []persist.Write
+	for range pick(w, 1, 1, 2, 6) {
+		write := w.randomWrite()
+		if !slices.ContainsFunc(writes, func(other persist.Write) bool { return other.Ref == write.Ref }) {
+			writes = append(writes, write)
+		}
+	}
+	sent := slices.Clone(writes)
+	rev, err := backend.Commit(context.Background(), sent)
+	if !w.Model.Accepts(writes) {
+		equal(w.t, fmt.Sprintf("%+v conflicts (%v)", writes, err), errors.Is(err, persist.ErrConflict), true)
+		return
+	}
+	w.check(err)
+	w.Model.Apply(writes, rev)
+	for _, write := range sent {
+		if write.Op >= persist.OpAdd {
+			equal(w.t, "resulting score", write.Score, w.Model[write.Ref].Score)
+		}
+	}
+}
+
+func (w *Walk) randomWrite() persist.Write {
+	write := persist.Write{Ref: pick(w, randomSpaces...).Ref(pick(w, randomKeys...)), Expect: persist.AnyRev}
+	if write.Kind.Scored() {
+		write.Op = pick(w, persist.OpPut, persist.OpDelete, persist.OpAdd, persist.OpMax, persist.OpMin)
+		write.Score = pick(w, randomScores...)
+		return write
+	}
+	rev := w.Model[write.Ref].Rev
+	write.Expect = pick(w, persist.AnyRev, persist.AnyRev, persist.AnyRev, persist.AnyRev, rev, rev, rev, rev, persist.Absent, rev+1)
+	write.Op = pick(w, persist.OpPut, persist.OpPut, persist.OpPut, persist.OpDelete, persist.OpDelete, persist.OpCheck)
+	if write.Op == persist.OpPut {
+		write.Value = fmt.Appendf(nil, `{"n":%d}`, w.rng.IntN(1000))
+		write.Schema = pick(w, persist.KeepSchema, persist.KeepSchema, 0, 1, 2)
+	}
+	return write
+}
+
+// Read makes one random call that changes nothing.
+func (w *Walk) Read(backend persist.Backend) {
+	ctx, space, key := context.Background(), pick(w, randomSpaces...), pick(w, randomKeys...)
+	switch call := w.rng.IntN(10); {
+	case call < 3:
+		got, err := backend.Read(ctx, space.Ref(key))
+		w.check(err)
+		want := w.Model[space.Ref(key)]
+		got.Key, want.Key = "", ""
+		equal(w.t, fmt.Sprintf("Read %v %q", space, key), got, want)
+	case call < 4:
+		got, err := backend.Spaces(ctx, space.Kind)
+		w.check(err)
+		equalLists(w.t, "Spaces", got, w.Model.Spaces(space.Kind))
+	case call < 6 || !space.Kind.Scored():
+		w.scan(backend, space, persist.Span{
+			Prefix: pick(w, "", "", "a", "b", key), After: pick(w, "", pick(w, randomKeys...)),
+			Limit: pick(w, 1, 2, 3, 100), Reverse: pick(w, false, true), KeysOnly: pick(w, false, false, true),
+		})
+	default:
+		query := persist.RankQuery{Ascending: pick(w, false, true), Key: key, Around: pick(w, 0, 1, 3)}
+		if pick(w, false, true) {
+			query = persist.RankQuery{
+				Ascending: query.Ascending, Limit: pick(w, 1, 3, 100),
+				Min: pick(w, math.Inf(-1), pick(w, randomScores...)), Max: pick(w, math.Inf(1), pick(w, randomScores...)),
+			}
+		}
+		got, err := backend.Rank(ctx, space, query)
+		w.check(err)
+		equalLists(w.t, fmt.Sprintf("Rank %+v", query), got, w.Model.Rank(space, query))
+	}
+}
+
+func (w *Walk) scan(backend persist.Backend, space persist.Space, span persist.Span) {
+	got, err := backend.Scan(context.Background(), space, span)
+	w.check(err)
+	what, want := fmt.Sprintf("Scan %v %#v", space, span), w.Model.Scan(space, span)
+	if span.KeysOnly {
+		equalLists(w.t, what, keysOf(got), keysOf(want))
+	} else {
+		equalLists(w.t, what, got, want)
+	}
+}
+
+// ReadAll compares every row.
+func (w *Walk) ReadAll(backend persist.Backend) {
+	for _, space := range randomSpaces {
+		w.scan(backend, space, persist.Span{Limit: 100})
+	}
+}
+
+// DropVolatile removes from the model the rows that a lone server loses when it stops.
+func (w *Walk) DropVolatile() {
+	maps.DeleteFunc(w.Model, func(ref persist.Ref, _ persist.Row) bool { return ref.Kind.Volatile() })
+}
+
+func matchesModel(f *fixture) {
+	walk := NewWalk(f, 1)
+	for range 4 {
+		for range 200 {
+			walk.Write(pick(walk, f.backend, f.peer()))
+			walk.Read(f.backend)
+			walk.Read(f.peer())
+		}
+		if f.restart() && !f.Shared {
+			walk.DropVolatile()
+		}
+		walk.ReadAll(f.backend)
+	}
+}

@@ -1,0 +1,84 @@
+package file
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	modernc "modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"moudserver/persist"
+	"moudserver/persist/backend/fleet/catalog"
+)
+
+// A bulk write has the statements of a group, and then these.
+const (
+	add = logScore + 1 + iota
+	clearRange
+)
+
+var bulkQueries = append(applyQueries[:add:add],
+	"INSERT INTO rows VALUES (?1, ?2, ?3, ?5, ?6, ?7, ?8, ?4 + nullif(?9, 0), ?10)",
+	"DELETE FROM rows WHERE "+inSpace+" AND key >= ?5 AND key < ?6")
+
+// Bulk implements persist.Bulker. Every other server's writes wait for it.
+func (d *Driver) Bulk(ctx context.Context, chunks persist.Chunks, verify func() error) error {
+	return d.write(ctx, bulkQueries, func(_ *sql.Tx, statements []*sql.Stmt) error {
+		var rev int64
+		if err := statements[draw].QueryRow(1).Scan(&rev); err != nil {
+			return err
+		}
+		scored := map[persist.Space]bool{}
+		for chunk, err := range chunks {
+			if err != nil {
+				return err
+			}
+			if err := d.writeChunk(statements, rev, chunk); err != nil {
+				return err
+			}
+			if chunk.Space.Kind.Scored() {
+				scored[chunk.Space] = true
+			}
+		}
+		for space := range scored {
+			if _, err := statements[logScore].Exec(d.args(space, []byte(catalog.AllKeys), rev)...); err != nil {
+				return err
+			}
+		}
+		return verify()
+	})
+}
+
+func (d *Driver) writeChunk(statements []*sql.Stmt, rev int64, chunk persist.Chunk) error {
+	for _, prefix := range chunk.Clear {
+		terms := catalog.ScanTerms(persist.Span{Prefix: prefix.Key})
+		if _, err := statements[clearRange].Exec(d.args(prefix.Space, terms.From, terms.To)...); err != nil {
+			return err
+		}
+	}
+	store := statements[add]
+	if chunk.Replace {
+		store = statements[put]
+	}
+	for _, row := range chunk.Rows {
+		_, err := store.Exec(d.args(chunk.Space, []byte(row.Key), rev, row.Score, row.Schema, 0, row.Value)...)
+		if failure, ok := errors.AsType[*modernc.Error](err); ok && failure.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE {
+			return persist.ErrConflict
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Dump implements catalog.Driver. One statement sees one moment.
+func (d *Driver) Dump(ctx context.Context, visit persist.Visitor) error {
+	results, err := d.readers.QueryContext(ctx, "SELECT "+catalog.DumpColumns+" FROM rows WHERE game = ? AND kind < ? ORDER BY kind, space, key",
+		d.game, int64(persist.KindLease))
+	if err != nil {
+		return err
+	}
+	defer results.Close()
+	return catalog.VisitRows(results, visit)
+}

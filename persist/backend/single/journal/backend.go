@@ -1,0 +1,160 @@
+// Package journal is the backend of a server that shares its data with no other.
+// A commit changes memory and returns; one writer then makes it durable, in
+// order and in groups, behind the gate.
+package journal
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/btree"
+
+	"moudserver/persist"
+)
+
+// ErrClosed is returned by calls made after Close.
+var ErrClosed = errors.New("the database is closed")
+
+// A Source holds the rows that are not in memory. It is safe for concurrent use,
+// and its methods mean what they do in persist.Backend.
+type Source interface {
+	Read(ctx context.Context, ref persist.Ref) (persist.Row, error)
+	Scan(ctx context.Context, space persist.Space, span persist.Span) ([]persist.Row, error)
+	Spaces(ctx context.Context, kind persist.Kind) ([]string, error)
+	Close() error
+}
+
+// A Change is the new state of one row. It is Absent if the row was removed, and
+// its Schema may be persist.KeepSchema.
+type Change struct {
+	Space persist.Space
+	persist.Row
+}
+
+// bounds are the sizes, in bytes, and the times that pace a Backend.
+type bounds struct {
+	cache   int // rows kept only for reading
+	queue   int // changes that are not yet durable
+	dirty   int // changed rows that are not yet folded; a fold begins at half
+	journal int // changes in the journal; a fold begins at a third
+	step    int // rows folded in one transaction
+
+	linger time.Duration // how long a group gathers while nobody waits for it
+	idle   time.Duration // the quiet after which a fold begins
+	stale  time.Duration // the longest time between folds under steady writing
+	retry  time.Duration // the pause after a failure
+}
+
+var defaultBounds = bounds{
+	cache: 64 << 20, queue: 4 << 20, dirty: 128 << 20, journal: 576 << 20, step: 128 << 10,
+	linger: 10 * time.Millisecond, idle: 250 * time.Millisecond, stale: 5 * time.Second, retry: 250 * time.Millisecond,
+}
+
+// Backend implements persist.Backend, persist.Gate and persist.Monitor.
+type Backend struct {
+	persist.CommitMeter
+	persist.Followers
+
+	source  Source  // nil when there is only memory
+	writer  *writer // nil when nothing is saved
+	options persist.Options
+	bounds  bounds
+
+	life       context.Context // ends when Close begins
+	stop       context.CancelFunc
+	background sync.WaitGroup
+
+	accepted atomic.Uint64 // the revision of the last commit that must reach the disk
+	durable  atomic.Uint64 // the revision of the last one that has
+
+	mu       sync.Mutex
+	spaces   map[persist.Space]*space
+	recent   *space // the last one looked up
+	rev      persist.Rev
+	cache    cache
+	expiring *btree.BTreeG[*entry] // volatile rows with a lifetime, soonest first
+	bulk     *bulk                 // the bulk write under way, or nil
+	bulks    int                   // how many have been stored
+	closed   bool
+}
+
+// Memory returns a backend that saves nothing.
+func Memory(options persist.Options) *Backend {
+	return newBackend(nil, options, defaultBounds)
+}
+
+// Scratch returns a backend that reads from source and keeps its own changes in
+// memory. It sees none of the source's volatile rows, and closes the source.
+func Scratch(source Source, options persist.Options) *Backend {
+	b := newBackend(source, options, defaultBounds)
+	b.rev = 1 << 62 // beyond any revision of the source
+	return b
+}
+
+func newBackend(source Source, options persist.Options, bounds bounds) *Backend {
+	b := &Backend{
+		source:   source,
+		options:  options.WithDefaults(),
+		bounds:   bounds,
+		spaces:   make(map[persist.Space]*space),
+		expiring: btree.NewBTreeGOptions(expiresSooner, btree.Options{NoLocks: true}),
+	}
+	b.cache.init()
+	b.life, b.stop = context.WithCancel(context.Background())
+	b.background.Go(b.tidy)
+	return b
+}
+
+// Restore applies changes that were committed earlier, with the revisions they had.
+func (b *Backend) Restore(changes []Change) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, change := range changes {
+		b.store(b.entry(change.Space.Ref(change.Key)), change.Row)
+	}
+}
+
+// Stats implements persist.Monitor.
+func (b *Backend) Stats() persist.Stats {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	stats := persist.Stats{Commits: b.Commits(), CacheBytes: b.cache.bytes, HeapBytes: b.cache.bytes}
+	for _, s := range b.spaces {
+		stats.HeapBytes += s.rankBytes()
+	}
+	if w := b.writer; w != nil {
+		stats.QueueBytes, stats.BacklogBytes, stats.Failure = w.queueBytes+w.group.bytes, w.journalBytes, w.failure
+		stats.HeapBytes += w.dirtyBytes
+	}
+	return stats
+}
+
+// Close implements persist.Backend.
+func (b *Backend) Close() error {
+	b.mu.Lock()
+	closed := b.closed
+	b.closed = true
+	b.mu.Unlock()
+	if closed {
+		return nil
+	}
+	b.stop()
+	b.background.Wait()
+	var err error
+	if b.writer != nil {
+		err = b.writer.finish()
+	}
+	if b.source != nil {
+		err = errors.Join(err, b.source.Close())
+	}
+	return err
+}
+
+// Notify implements persist.Backend. Followers are called before it returns.
+func (b *Backend) Notify(_ context.Context, notice persist.Notice) error {
+	b.Deliver(notice)
+	return nil
+}

@@ -1,0 +1,136 @@
+package journal
+
+import (
+	"context"
+	"slices"
+
+	"moudserver/persist"
+)
+
+// A BulkDisk is a Disk that can take a bulk write while its journal is empty.
+type BulkDisk interface {
+	// Bulk stores the chunks at one revision, which becomes the highest that the
+	// disk has held. It calls verify just before it commits.
+	Bulk(rev persist.Rev, chunks persist.Chunks, verify func() error) error
+}
+
+// A bulk is a write that goes straight to the disk's tables. Commits that must
+// be saved wait while there is one, and reads go on.
+type bulk struct {
+	done    chan struct{}
+	touched map[persist.Space][]persist.Row // with the new scores, if the space has an index
+}
+
+// Bulk implements persist.Bulker.
+func (b *Backend) Bulk(ctx context.Context, chunks persist.Chunks, verify func() error) error {
+	disk, ok := b.source.(BulkDisk)
+	if !ok || b.writer == nil {
+		return persist.ErrNoBulk
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err := b.writer.admit(ctx); err != nil {
+		return err
+	}
+	b.background.Add(1)
+	defer b.background.Done()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(b.life, func() { cancel(ErrClosed) })()
+	b.bulk = &bulk{done: make(chan struct{}), touched: map[persist.Space][]persist.Row{}}
+	defer func() {
+		close(b.bulk.done)
+		b.bulk = nil
+		b.writer.announce()
+	}()
+	err := b.writer.drain(ctx)
+	if err != nil {
+		return err
+	}
+	b.rev++
+	rev := b.rev
+	b.unlocked(func() { err = disk.Bulk(rev, b.noting(rev, chunks), verify) })
+	if err == nil {
+		b.refresh(b.bulk.touched)
+	}
+	return err
+}
+
+// drain waits until every admitted commit is in the tables, which leaves the
+// writer idle. It needs b.mu.
+func (w *writer) drain(ctx context.Context) error {
+	for w.admitted > 0 || len(w.journal) > 0 || !w.Durable(w.Mark()) {
+		if err := w.refusal(); err != nil {
+			return err
+		}
+		w.wanted = w.Mark()
+		if err := w.await(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// leave ends a commit that was admitted. It needs b.mu.
+func (w *writer) leave() {
+	if w.admitted--; w.bulk != nil {
+		w.announce()
+	}
+}
+
+// noting passes chunks on, and records what they make stale in memory.
+func (b *Backend) noting(rev persist.Rev, chunks persist.Chunks) persist.Chunks {
+	return func(yield func(persist.Chunk, error) bool) {
+		for chunk, err := range chunks {
+			if err == nil {
+				err = b.note(rev, chunk)
+			}
+			if !yield(chunk, err) {
+				return
+			}
+		}
+	}
+}
+
+func (b *Backend) note(rev persist.Rev, chunk persist.Chunk) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed {
+		return ErrClosed
+	}
+	for _, prefix := range chunk.Clear {
+		b.bulk.touched[prefix.Space] = nil
+	}
+	scores := b.bulk.touched[chunk.Space]
+	// An index that is first wanted from now on is not read until the write is over.
+	if s := b.spaces[chunk.Space]; s != nil && (s.index != nil || s.loading != nil) {
+		for _, row := range chunk.Rows {
+			row.Rev = rev
+			scores = append(scores, row)
+		}
+	}
+	b.bulk.touched[chunk.Space] = scores
+	return nil
+}
+
+// refresh brings memory into line with the tables. It needs b.mu, and lets go of
+// it between steps.
+func (b *Backend) refresh(touched map[persist.Space][]persist.Row) {
+	b.bulks++
+	for name, scores := range touched {
+		for step := range slices.Chunk(scores, 1000) {
+			if s := b.spaces[name]; s != nil {
+				for _, row := range step {
+					s.rank(row)
+				}
+			}
+			b.unlocked(func() {})
+		}
+		if s := b.spaces[name]; s != nil {
+			for _, e := range s.entries {
+				e.known = false
+				b.release(e)
+			}
+		}
+	}
+}

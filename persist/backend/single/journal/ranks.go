@@ -1,0 +1,202 @@
+package journal
+
+import (
+	"context"
+	"math/bits"
+	"sync/atomic"
+
+	"moudserver/persist"
+	"moudserver/persist/backend/rank"
+)
+
+const (
+	// loadPage is how many scores are read from the source at a time.
+	loadPage = 1024
+
+	// rowsPerRead is about how many scores load in the time that one takes to read by its key.
+	rowsPerRead = 16
+
+	// freeWrites is how many writes a space is credited with, so that a small one loads at its first.
+	freeWrites = 1024
+)
+
+// A loading is a space's index being built in the background.
+type loading struct {
+	missed [][]persist.Row // changes that the source may not show, oldest first, in pages
+	bytes  atomic.Int64    // what the rows so far take
+	done   chan struct{}
+	err    error // set before done is closed
+}
+
+func (l *loading) miss(row persist.Row) {
+	if len(l.missed) == 0 || len(l.missed[len(l.missed)-1]) == loadPage {
+		l.missed = append(l.missed, nil)
+	}
+	last := &l.missed[len(l.missed)-1]
+	*last = append(*last, row)
+}
+
+// rankBytes estimates the memory of an index that copies rows of the source. It needs b.mu.
+func (s *space) rankBytes() int {
+	switch {
+	case s.loading != nil:
+		return int(s.loading.bytes.Load())
+	case s.index != nil && s.backed:
+		return s.index.Bytes()
+	}
+	return 0
+}
+
+// Rank implements persist.Backend. The first call on a space waits for its scores to load.
+func (b *Backend) Rank(ctx context.Context, name persist.Space, query persist.RankQuery) ([]persist.Ranked, error) {
+	for {
+		b.mu.Lock()
+		s := b.space(name)
+		b.wantIndex(s)
+		if s.index != nil {
+			rows := s.index.Query(query)
+			b.mu.Unlock()
+			return rows, nil
+		}
+		load := s.loading
+		b.mu.Unlock()
+		if load == nil {
+			return nil, ErrClosed
+		}
+		select {
+		case <-load.done:
+			if load.err != nil {
+				return nil, load.err
+			}
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// Warm implements persist.Warmer.
+func (b *Backend) Warm(name persist.Space) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.wantIndex(b.space(name))
+}
+
+// scored notes a write of a score. An index spares such writes a read of the source,
+// so one is loaded once their reads have cost about as much as that will. It needs b.mu.
+func (b *Backend) scored(s *space) {
+	if s.index != nil || s.loading != nil || b.writer == nil {
+		b.wantIndex(s)
+		return
+	}
+	writes := freeWrites + s.unindexed
+	if s.unindexed++; bits.OnesCount(uint(writes)) > 1 {
+		return // the size is looked at with each doubling
+	}
+	b.background.Go(func() {
+		if large, err := b.writer.disk.Exceeds(s.Space, rowsPerRead*writes); err == nil && !large {
+			b.Warm(s.Space)
+		}
+	})
+}
+
+// wantIndex starts to load a space's index, unless that has begun. It needs b.mu.
+func (b *Backend) wantIndex(s *space) {
+	s.ranked = true
+	if s.index != nil || s.loading != nil || b.closed {
+		return
+	}
+	if !s.backed {
+		s.index = rank.New()
+		for _, e := range s.entries {
+			s.index.Put(e.Row)
+		}
+		return
+	}
+	load := &loading{done: make(chan struct{})}
+	s.loading = load
+	bulk, dirty := b.bulk, s.changed
+	b.background.Go(func() {
+		defer close(load.done)
+		if bulk != nil {
+			<-bulk.done
+		}
+		var index *rank.Index
+		index, load.err = b.loadIndex(s, dirty, &load.bytes)
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		for index != nil && len(load.missed) > 0 {
+			page := load.missed[0]
+			if load.missed[0], load.missed = nil, load.missed[1:]; len(load.missed) > 0 {
+				b.unlocked(func() { putAll(index, page) })
+			} else {
+				putAll(index, page)
+			}
+		}
+		s.index, s.loading, s.unindexed = index, nil, 0
+		b.dropIfEmpty(s)
+	})
+}
+
+// loadIndex returns an index that lacks only changes made since the load began,
+// when so many rows were dirty.
+func (b *Backend) loadIndex(s *space, dirty int, bytes *atomic.Int64) (*rank.Index, error) {
+	changed, builder := b.dirtyRows(s, dirty), rank.NewBuilder()
+	for span := (persist.Span{Limit: loadPage}); ; {
+		page, err := b.source.Scan(b.life, s.Space, span)
+		if err != nil {
+			return nil, err
+		}
+		if b.closing() {
+			return nil, ErrClosed // or Close would wait for the rest
+		}
+		for _, row := range page {
+			builder.Add(row)
+		}
+		bytes.Store(int64(builder.Bytes()))
+		if len(page) < span.Limit {
+			index := builder.Index()
+			putAll(index, changed)
+			return index, nil
+		}
+		span.After = page[len(page)-1].Key
+	}
+}
+
+func putAll(index *rank.Index, rows []persist.Row) {
+	for _, row := range rows {
+		index.Put(row)
+	}
+}
+
+// dirtyRows returns the rows that the source does not show yet. It holds b.mu
+// for a few at a time, so it may lack those that change meanwhile.
+func (b *Backend) dirtyRows(s *space, count int) []persist.Row {
+	if count == 0 {
+		return nil
+	}
+	rows, seen := make([]persist.Row, 0, count), 0
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, e := range s.entries {
+		if e.dirty {
+			rows = append(rows, e.Row)
+		}
+		if seen++; seen%loadPage == 0 {
+			b.unlocked(func() {})
+		}
+	}
+	return rows
+}
+
+func (b *Backend) closing() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.closed
+}
+
+// unlocked runs fn without b.mu, which the caller holds.
+func (b *Backend) unlocked(fn func()) {
+	b.mu.Unlock()
+	defer b.mu.Lock()
+	fn()
+}

@@ -1,0 +1,141 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"moudserver/persist"
+	"moudserver/persist/backend/conformance"
+)
+
+// A shelf is a backend over numbered rows, which folds only when it is told to.
+type shelf struct {
+	*testing.T
+	b     *Backend
+	disk  *fakeDisk
+	model conformance.Model
+}
+
+func numbered(i int) string { return fmt.Sprintf("%04d", i) }
+
+func newShelf(t *testing.T, rows int) *shelf {
+	roomy := lazy
+	roomy.dirty, roomy.journal, roomy.step = 1<<30, 1<<30, 20_000
+	s := &shelf{T: t, disk: newDisk(), model: conformance.Model{}}
+	s.b = start(t, s.disk, quiet, roomy)
+	s.write(persist.OpPut, 0, rows, 1)
+	s.fold()
+	return s
+}
+
+func (s *shelf) write(op persist.Op, from, to, stride int) {
+	var writes []persist.Write
+	for i := from; i < to; i += stride {
+		writes = append(writes, persist.Write{Ref: saves.Ref(numbered(i)), Op: op, Expect: persist.AnyRev, Value: []byte("1")})
+	}
+	if len(writes) > 0 {
+		s.model.Apply(writes, commit(s, s.b, writes))
+	}
+}
+
+func (s *shelf) beginFold() {
+	check(s, s.b.Wait(s.Context(), s.b.Mark()))
+	s.b.mu.Lock()
+	defer s.b.mu.Unlock()
+	s.b.writer.foldSoon()
+}
+
+func (s *shelf) fold() {
+	s.beginFold()
+	until(s, s.b, folded)
+}
+
+// scan compares a scan with the model's, and returns how many rows it read from the disk.
+func (s *shelf) scan(span persist.Span) int {
+	s.Helper()
+	before := s.disk.scanned
+	got, err := s.b.Scan(s.Context(), saves, span)
+	check(s, err)
+	if want := s.model.Scan(saves, span); fmt.Sprint(got) != fmt.Sprint(want) {
+		s.Fatalf("%+v:\n got %v\nwant %v", span, got, want)
+	}
+	return s.disk.scanned - before
+}
+
+func TestScansAmongRunsOfRemovalsMatchTheModel(t *testing.T) {
+	const rows = 700
+	rng, s := rand.New(rand.NewPCG(1, 1)), newShelf(t, rows)
+	for range 600 {
+		switch from, call := rng.IntN(rows), rng.IntN(40); {
+		case call == 0:
+			s.beginFold()
+		case call < 3:
+			s.write(persist.OpPut, from, min(from+300, rows), 1+rng.IntN(3))
+		case call < 10:
+			s.write(persist.OpDelete, from, min(from+rng.IntN(300), rows), 1)
+		case call < 18:
+			s.write(persist.OpPut, from, from+1, 1)
+		default:
+			span := persist.Span{Limit: []int{1, 5, 100, math.MaxInt}[rng.IntN(4)], Reverse: rng.IntN(2) == 0}
+			if rng.IntN(2) == 0 {
+				span.After = numbered(from)
+			}
+			if rng.IntN(4) == 0 {
+				span.Prefix = numbered(rng.IntN(rows))[:2]
+			}
+			s.scan(span)
+		}
+	}
+}
+
+func TestAScanStepsOverRemovalsOnce(t *testing.T) {
+	for _, reverse := range []bool{false, true} {
+		s, span := newShelf(t, 1000), persist.Span{Limit: 10, Reverse: reverse}
+		s.write(persist.OpDelete, 5, 995, 1)
+		s.scan(span)
+		s.write(persist.OpPut, 500, 501, 1)
+		if read := s.scan(span); read > 100 {
+			t.Errorf("a scan for 10 rows read %d", read)
+		}
+	}
+}
+
+func TestAScanLooksNoFurtherThanItsLastRow(t *testing.T) {
+	s := newShelf(t, 3000)
+	s.write(persist.OpDelete, 0, 3000, 2)
+	if read := s.scan(persist.Span{Limit: 10}); read > 100 {
+		t.Errorf("a scan for 10 rows read %d", read)
+	}
+}
+
+func TestARowWrittenBehindAScanIsInTheNext(t *testing.T) {
+	s, pages := newShelf(t, 500), 0
+	s.write(persist.OpDelete, 0, 490, 1)
+	s.disk.intercept(func(call string) error {
+		if call == "scan done" {
+			if pages++; pages == 3 {
+				s.write(persist.OpPut, 7, 8, 1)
+			}
+		}
+		return nil
+	})
+	_, err := s.b.Scan(t.Context(), saves, persist.Span{Limit: 1})
+	check(t, err)
+	s.scan(persist.Span{Limit: 2})
+}
+
+func TestALongScanHeedsItsContext(t *testing.T) {
+	s := newShelf(t, 3*manyRemovals)
+	s.write(persist.OpDelete, 1, 3*manyRemovals, 1)
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := s.b.Scan(ended, saves, persist.Span{Limit: 1})
+	check(t, err)
+	if _, err := s.b.Scan(ended, saves, persist.Span{Limit: 2}); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+}

@@ -1,0 +1,66 @@
+package sqlite
+
+import (
+	codes "modernc.org/sqlite/lib"
+
+	"moudserver/persist"
+	"moudserver/persist/backend/single/journal"
+)
+
+var (
+	addEntries = newShape(insertEntries, "(?1, ?2, ?, ?, ?, ?)", "", bindEntry)
+	addScores  = newShape("INSERT INTO scores (kind, store, key, score, rev) VALUES ", "(?1, ?2, ?, ?, ?)", "", bindScore)
+)
+
+// shapeOfNew is shapeOf for rows that must not exist yet.
+func shapeOfNew(c *journal.Change) *shape {
+	if c.Space.Kind.Scored() {
+		return addScores
+	}
+	return addEntries
+}
+
+// Bulk implements journal.BulkDisk.
+func (f *File) Bulk(rev persist.Rev, chunks persist.Chunks, verify func() error) error {
+	defer ShrinkLog(f.path)
+	err := f.transact(func() error {
+		for chunk, err := range chunks {
+			if err != nil {
+				return err
+			}
+			if err := f.writeChunk(rev, chunk); err != nil {
+				return err
+			}
+		}
+		if err := f.writer.exec("UPDATE folded SET rev = ?", int64(rev)); err != nil {
+			return err
+		}
+		return verify()
+	})
+	switch code(err) {
+	case 0:
+		return err // none, or the caller's own
+	case codes.SQLITE_CONSTRAINT:
+		return persist.ErrConflict
+	}
+	return explain(f.path, err)
+}
+
+func (f *File) writeChunk(rev persist.Rev, chunk persist.Chunk) error {
+	for _, prefix := range chunk.Clear {
+		low, high := persist.Span{Prefix: prefix.Key}.Bounds()
+		const query = "DELETE FROM entries WHERE kind = ? AND store = ? AND key >= ? AND key < ?"
+		if err := f.writer.exec(query, int64(prefix.Kind), prefix.Name, low, high); err != nil {
+			return err
+		}
+	}
+	changes := make([]journal.Change, len(chunk.Rows))
+	for i, row := range chunk.Rows {
+		row.Rev = rev
+		changes[i] = journal.Change{Space: chunk.Space, Row: row}
+	}
+	if chunk.Replace {
+		return f.writeRows(changes, shapeOf)
+	}
+	return f.writeRows(changes, shapeOfNew)
+}

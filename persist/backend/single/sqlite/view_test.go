@@ -1,0 +1,78 @@
+package sqlite
+
+import (
+	"bytes"
+	"maps"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"moudserver/persist"
+	"moudserver/persist/backend/conformance"
+	"moudserver/persist/backend/single/journal"
+)
+
+func viewOf(t *testing.T, dir string) (*View, *journal.Backend) {
+	view, err := OpenView(dir)
+	check(t, err)
+	backend := journal.Scratch(view, persist.Options{})
+	t.Cleanup(func() { check(t, backend.Close()) })
+	return view, backend
+}
+
+// writeDurably makes random commits, and returns a walk that expects what they left on disk.
+func writeDurably(t *testing.T, walk *conformance.Walk, backend *journal.Backend) *conformance.Walk {
+	for range 40 {
+		walk.Write(backend)
+	}
+	check(t, backend.Wait(t.Context(), backend.Mark()))
+	onDisk := conformance.NewWalk(t, 0)
+	onDisk.Model = maps.Clone(walk.Model)
+	onDisk.DropVolatile()
+	return onDisk
+}
+
+func TestAViewFollowsARunningServerUnlessFrozen(t *testing.T) {
+	dir, walk := t.TempDir(), conformance.NewWalk(t, 3)
+	server := openBackend(t, dir, persist.Options{})
+	first := writeDurably(t, walk, server)
+	_, live := viewOf(t, dir)
+	view, frozen := viewOf(t, dir)
+	check(t, view.Freeze())
+
+	for round := range 9 {
+		latest := writeDurably(t, walk, server)
+		if round%3 == 2 { // a stop folds and trims groups that the view has not seen
+			check(t, server.Close())
+			server = openBackend(t, dir, persist.Options{})
+			walk.DropVolatile()
+		}
+		latest.ReadAll(live)
+		first.ReadAll(frozen)
+	}
+}
+
+func TestAViewLeavesTheFolderAsItWas(t *testing.T) {
+	stopped, crashed, walk := t.TempDir(), t.TempDir(), conformance.NewWalk(t, 4)
+	server := openBackend(t, stopped, persist.Options{})
+	onDisk := writeDurably(t, walk, server)
+	for name, data := range contents(t, stopped) {
+		check(t, os.WriteFile(filepath.Join(crashed, name), data, 0o600))
+	}
+	check(t, server.Close())
+
+	for _, dir := range []string{stopped, crashed} {
+		before := contents(t, dir)
+		_, scratch := viewOf(t, dir)
+		onDisk.ReadAll(scratch)
+		commit(t, scratch, persist.Write{Ref: saves.Ref("scratch"), Value: []byte("1")})
+		check(t, scratch.Close())
+		after := contents(t, dir)
+		if dir == crashed { // SQLite rebuilds its shared-memory index of the log
+			after[FileName+"-shm"] = before[FileName+"-shm"]
+		}
+		if !maps.EqualFunc(before, after, bytes.Equal) {
+			t.Errorf("the files of %s were changed", dir)
+		}
+	}
+}
