@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime/players"
 	"moudserver/runtime/wire"
@@ -39,7 +40,7 @@ func TestATokenBringsBackAGuest(t *testing.T) {
 
 // A stuckDisk is a backend whose writes become durable only when the test says so.
 type stuckDisk struct {
-	persist.Backend
+	backend.Backend
 	waiting, saved chan struct{}
 }
 
@@ -53,7 +54,7 @@ func (d stuckDisk) Wait(context.Context, uint64) error {
 }
 
 func TestATokenWaitsForItsSecretToBeSaved(t *testing.T) {
-	disk := stuckDisk{journal.Memory(persist.Options{}), make(chan struct{}, 1), make(chan struct{})}
+	disk := stuckDisk{journal.Memory(backend.Options{}), make(chan struct{}, 1), make(chan struct{})}
 	f := serve(t, func(f *fixture) { f.world.DB = persist.New(disk, persist.Options{}) })
 	joined := make(chan error, 1)
 	go func() { joined <- f.try(wire.Greeting{}) }()

@@ -14,6 +14,7 @@ import (
 	"moudserver/clients/goclient"
 	"moudserver/internal/testkit/harness"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime/place"
 	"moudserver/runtime/players"
@@ -44,7 +45,7 @@ func (s *fakeSeat) Deliver(m wire.Message) { s.messages <- m }
 func (s *fakeSeat) Leave()                 { close(s.left) }
 
 func memoryDB(t *testing.T) *persist.DB {
-	db := persist.New(journal.Memory(persist.Options{}), persist.Options{})
+	db := persist.New(journal.Memory(backend.Options{}), persist.Options{})
 	t.Cleanup(func() { db.Close() })
 	return db
 }

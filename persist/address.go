@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"moudserver/persist/backend"
 )
 
 // A Role says what a stored row is to the game. Exports spell roles as they are here.
@@ -26,18 +28,13 @@ const (
 	RoleSystem   Role = "system"
 )
 
-var roleKinds = map[Role]Kind{
-	RoleSave: KindSave, RoleOrdered: KindOrdered, RoleBoard: KindBoard, RoleProfile: KindProfile, RolePurchase: KindProfile,
-	RoleMailbox: KindMail, RoleMail: KindMail, RoleVersion: KindVersion, RoleShared: KindShared, RoleSystem: KindSystem,
+var roleKinds = map[Role]backend.Kind{
+	RoleSave: backend.KindSave, RoleOrdered: backend.KindOrdered, RoleBoard: backend.KindBoard, RoleProfile: backend.KindProfile, RolePurchase: backend.KindProfile,
+	RoleMailbox: backend.KindMail, RoleMail: backend.KindMail, RoleVersion: backend.KindVersion, RoleShared: backend.KindShared, RoleSystem: backend.KindSystem,
 }
 
 // Kind returns the kind of the rows that have the role, or 0 if it is not one.
-func (r Role) Kind() Kind { return roleKinds[r] }
-
-// OfSave reports whether rows of this kind belong to a key of a store, which a session may hold.
-func (k Kind) OfSave() bool {
-	return k == KindSave || k == KindProfile || k == KindMail || k == KindVersion
-}
+func (r Role) Kind() backend.Kind { return roleKinds[r] }
 
 // maxSharedName allows for a name whose every character is escaped, and its scope.
 const maxSharedName = 3*MaxStoreName + 1 + MaxStoreName
@@ -52,19 +49,19 @@ type Address struct {
 }
 
 // AddressOf returns the address of a row that is not volatile.
-func AddressOf(ref Ref) (Address, error) {
+func AddressOf(ref backend.Ref) (Address, error) {
 	a := Address{Store: ref.Name, Key: ref.Key}
 	ok := true
 	switch ref.Kind {
-	case KindSave:
+	case backend.KindSave:
 		a.Role = RoleSave
-	case KindOrdered:
+	case backend.KindOrdered:
 		a.Role = RoleOrdered
-	case KindShared:
+	case backend.KindShared:
 		a.Role = RoleShared
-	case KindSystem:
+	case backend.KindSystem:
 		a.Role = RoleSystem
-	case KindBoard:
+	case backend.KindBoard:
 		at := strings.LastIndexByte(ref.Name, '@')
 		a.Role, a.Store, a.Window, ok = RoleBoard, ref.Name[:max(at, 0)], ref.Name[at+1:], at > 0
 	default:
@@ -76,7 +73,7 @@ func AddressOf(ref Ref) (Address, error) {
 	return a, nil
 }
 
-func (a *Address) readFamily(ref Ref) bool {
+func (a *Address) readFamily(ref backend.Ref) bool {
 	digits, rest, _ := strings.Cut(ref.Key, ":")
 	length, err := strconv.Atoi(digits)
 	if err != nil || length < 0 || length > len(rest) {
@@ -85,16 +82,16 @@ func (a *Address) readFamily(ref Ref) bool {
 	a.Key = rest[:length]
 	member, isMember := strings.CutPrefix(rest[length:], "/")
 	switch {
-	case ref.Kind == KindProfile && isMember:
+	case ref.Kind == backend.KindProfile && isMember:
 		a.Role, a.Purchase = RolePurchase, member
-	case ref.Kind == KindProfile:
+	case ref.Kind == backend.KindProfile:
 		a.Role = RoleProfile
-	case ref.Kind == KindMail && !isMember:
+	case ref.Kind == backend.KindMail && !isMember:
 		a.Role = RoleMailbox
-	case ref.Kind == KindMail:
+	case ref.Kind == backend.KindMail:
 		a.Role = RoleMail
 		a.Number, err = strconv.ParseInt(member, 10, 64)
-	case ref.Kind == KindVersion:
+	case ref.Kind == backend.KindVersion:
 		a.Role = RoleVersion
 		a.Number, err = strconv.ParseInt(member, 10, 64)
 	}
@@ -102,8 +99,8 @@ func (a *Address) readFamily(ref Ref) bool {
 }
 
 // Ref returns the row at the address, or says which rule of the store calls the address breaks.
-func (a Address) Ref() (Ref, error) {
-	ref := Ref{Space{a.Role.Kind(), a.Store}, a.Key}
+func (a Address) Ref() (backend.Ref, error) {
+	ref := a.Role.Kind().Space(a.Store).Ref(a.Key)
 	var err error
 	switch a.Role {
 	case RoleBoard:
@@ -123,13 +120,13 @@ func (a Address) Ref() (Ref, error) {
 	return ref, errors.Join(a.checkName(ref.Kind), CheckKey(a.Key), err)
 }
 
-func (a Address) checkName(kind Kind) error {
+func (a Address) checkName(kind backend.Kind) error {
 	switch {
 	case kind.OfSave():
 		return checkSaveStoreName(a.Store)
-	case kind == KindBoard:
+	case kind == backend.KindBoard:
 		return CheckLength("a board name", a.Store, MaxBoardName)
-	case kind == KindShared:
+	case kind == backend.KindShared:
 		return CheckLength("a shared store's name and scope", a.Store, maxSharedName)
 	}
 	return CheckStoreName(a.Store)
@@ -147,13 +144,13 @@ func checkWindow(window string) error {
 
 // Dependents returns the key prefixes of the rows that mean nothing once the row
 // at the address is replaced: a profile's purchases and versions, or a mailbox's mail.
-func (a Address) Dependents() []Ref {
+func (a Address) Dependents() []backend.Ref {
 	prefix := family(a.Key) + "/"
 	switch a.Role {
 	case RoleProfile:
-		return []Ref{{Space{KindProfile, a.Store}, prefix}, {Space{KindVersion, a.Store}, prefix}}
+		return []backend.Ref{backend.KindProfile.Space(a.Store).Ref(prefix), backend.KindVersion.Space(a.Store).Ref(prefix)}
 	case RoleMailbox:
-		return []Ref{{Space{KindMail, a.Store}, prefix}}
+		return []backend.Ref{backend.KindMail.Space(a.Store).Ref(prefix)}
 	}
 	return nil
 }
@@ -172,7 +169,7 @@ func (a Address) CheckRecord(text []byte) error {
 
 // NewProfile returns the value of the profile of a key that has no history or purchases.
 func NewProfile(loadCount int, createdAt int64) []byte {
-	return putRecord(Ref{}, AnyRev, profile{LoadCount: loadCount, CreatedAt: createdAt}).Value
+	return putRecord(backend.Ref{}, backend.AnyRev, profile{LoadCount: loadCount, CreatedAt: createdAt}).Value
 }
 
 // String describes the row, as the subject of a sentence.

@@ -6,11 +6,13 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"moudserver/persist/backend"
 )
 
 // directions holds, under each board's name, the order in which it was last
 // written, for readers that have no script to ask.
-var directions = Space{KindSystem, "boards"}
+var directions = backend.KindSystem.Space("boards")
 
 var directionValues = map[bool]string{true: `"ascending"`, false: `"descending"`}
 
@@ -41,8 +43,8 @@ func (s *boards) setDirection(name string, ascending bool) {
 
 // commitWithDirection commits writes together with the board's direction, and
 // returns the batch with its resulting scores.
-func (b *Leaderboard) commitWithDirection(ctx context.Context, writes []Write) ([]Write, error) {
-	writes = append(writes, Write{Ref: directions.Ref(b.name), Expect: AnyRev, Value: []byte(directionValues[b.ascending])})
+func (b *Leaderboard) commitWithDirection(ctx context.Context, writes []backend.Write) ([]backend.Write, error) {
+	writes = append(writes, backend.Write{Ref: directions.Ref(b.name), Expect: backend.AnyRev, Value: []byte(directionValues[b.ascending])})
 	_, err := b.db.backend.Commit(ctx, writes)
 	if err == nil {
 		b.db.boards.setDirection(b.name, b.ascending)
@@ -64,7 +66,7 @@ func (b *Leaderboard) offerDirection(ctx context.Context) {
 // Leaderboards returns every board that holds a score, in the byte order of their
 // names, each in its stored direction.
 func (db *DB) Leaderboards(ctx context.Context) ([]*Leaderboard, error) {
-	spaces, err := db.backend.Spaces(ctx, KindBoard)
+	spaces, err := db.backend.Spaces(ctx, backend.KindBoard)
 	if err != nil {
 		return nil, err
 	}

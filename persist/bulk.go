@@ -2,45 +2,19 @@ package persist
 
 import (
 	"context"
-	"errors"
-	"iter"
+
+	"moudserver/persist/backend"
 )
 
-// ErrNoBulk is returned by Bulk where nothing is saved.
-var ErrNoBulk = errors.New("this server saves nothing, so nothing can be imported into it")
-
-// A Chunk is a run of rows of one space, in the byte order of their keys.
-type Chunk struct {
-	Space   Space
-	Rows    []Row // their revisions are ignored
-	Replace bool  // without it, a row that exists is ErrConflict
-	Clear   []Ref // first, every row whose key begins with one of these is removed; none is scored
-}
-
-// Chunks yields what a bulk write stores. An error ends the write.
-type Chunks = iter.Seq2[Chunk, error]
-
-// A Bulker is a backend that can commit more rows than fit in memory.
-type Bulker interface {
-	// Bulk stores all of the chunks or none, durably, and gives each row a new
-	// revision. It calls verify last, at a moment from which no other commit that
-	// changes a stored row can land before its own. verify may only read.
-	Bulk(ctx context.Context, chunks Chunks, verify func() error) error
-}
-
-// A Visitor is given each stored row in turn, in the order of Ref.Compare. An
-// error ends the visit.
-type Visitor func(Space, Row) error
-
 // Bulk is that of Bulker. It then tells every server to read again whatever it has cached.
-func (db *DB) Bulk(ctx context.Context, chunks Chunks, verify func() error) error {
+func (db *DB) Bulk(ctx context.Context, chunks backend.Chunks, verify func() error) error {
 	if db.bulker == nil {
-		return ErrNoBulk
+		return backend.ErrNoBulk
 	}
 	if err := db.bulker.Bulk(ctx, chunks, verify); err != nil {
 		return err
 	}
-	if err := db.backend.Notify(context.WithoutCancel(ctx), Notice{}); err != nil {
+	if err := db.backend.Notify(context.WithoutCancel(ctx), backend.Notice{}); err != nil {
 		db.Log().Warn("the rows are stored, but running servers could not be told; restart them", "error", err)
 	}
 	return nil
@@ -49,5 +23,5 @@ func (db *DB) Bulk(ctx context.Context, chunks Chunks, verify func() error) erro
 // Vacate returns ErrOpen or ErrInUse while a session holds key. Otherwise it
 // clears away any lease that a dead server has left on it.
 func (s Store) Vacate(ctx context.Context, key string) error {
-	return s.change(ctx, key, true, func(context.Context) ([]Write, error) { return nil, nil })
+	return s.change(ctx, key, true, func(context.Context) ([]backend.Write, error) { return nil, nil })
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
@@ -18,12 +19,12 @@ import (
 // bubble, so time.Sleep moves a virtual clock.
 type cluster struct {
 	t       *testing.T
-	catalog persist.Backend
+	catalog backend.Backend
 }
 
 func inCluster(t *testing.T, test func(t *testing.T, c *cluster)) {
 	synctest.Test(t, func(t *testing.T) {
-		catalog := journal.Memory(persist.Options{})
+		catalog := journal.Memory(backend.Options{})
 		t.Cleanup(func() { _ = catalog.Close() })
 		test(t, &cluster{t, catalog})
 	})
@@ -48,7 +49,7 @@ func (c *cluster) start() *node {
 func inLoneServer(t *testing.T, limits persist.Limits, test func(t *testing.T, n *node)) {
 	synctest.Test(t, func(t *testing.T) {
 		options := persist.Options{Limits: limits}
-		db := persist.New(journal.Memory(options), options)
+		db := persist.New(journal.Memory(options.Backend()), options)
 		t.Cleanup(func() { _ = db.Close() })
 		test(t, &node{Store: must(db.Store("players")), t: t, db: db})
 	})
@@ -197,17 +198,17 @@ func coins(n int) string { return fmt.Sprintf(`{"coins":%d}`, n) }
 
 // A link carries one server's calls to the catalog.
 type link struct {
-	catalog persist.Backend
+	catalog backend.Backend
 
 	mu      sync.Mutex
-	stalled func(persist.Kind) bool
+	stalled func(backend.Kind) bool
 	deaf    bool
 	noPulse bool
 	hook    commitHook
 }
 
 // A commitHook stands in for a commit that writes more than heartbeats and errands.
-type commitHook func(ctx context.Context, apply func() (persist.Rev, error)) (persist.Rev, error)
+type commitHook func(ctx context.Context, apply func() (backend.Rev, error)) (backend.Rev, error)
 
 func (l *link) locked(fn func()) {
 	l.mu.Lock()
@@ -216,8 +217,8 @@ func (l *link) locked(fn func()) {
 }
 
 // stall makes calls hang whose first row is of these kinds, or all calls, until mend.
-func (l *link) stall(kinds ...persist.Kind) {
-	l.locked(func() { l.stalled = func(k persist.Kind) bool { return len(kinds) == 0 || slices.Contains(kinds, k) } })
+func (l *link) stall(kinds ...backend.Kind) {
+	l.locked(func() { l.stalled = func(k backend.Kind) bool { return len(kinds) == 0 || slices.Contains(kinds, k) } })
 }
 
 func (l *link) mend()   { l.locked(func() { l.stalled = nil }) }
@@ -230,7 +231,7 @@ func (l *link) onCommit(hook commitHook) { l.locked(func() { l.hook = hook }) }
 
 // loseAnswer applies the next commit, stalls the link, and reports nothing until the call's deadline.
 func (l *link) loseAnswer() {
-	l.onCommit(func(ctx context.Context, apply func() (persist.Rev, error)) (persist.Rev, error) {
+	l.onCommit(func(ctx context.Context, apply func() (backend.Rev, error)) (backend.Rev, error) {
 		_, _ = apply()
 		return l.hang(ctx)
 	})
@@ -238,8 +239,8 @@ func (l *link) loseAnswer() {
 
 // delay is loseAnswer for a commit that stays on its way until arrive is called.
 func (l *link) delay() (arrive func() error) {
-	late := make(chan func() (persist.Rev, error), 1)
-	l.onCommit(func(ctx context.Context, apply func() (persist.Rev, error)) (persist.Rev, error) {
+	late := make(chan func() (backend.Rev, error), 1)
+	l.onCommit(func(ctx context.Context, apply func() (backend.Rev, error)) (backend.Rev, error) {
 		late <- apply
 		return l.hang(ctx)
 	})
@@ -249,14 +250,14 @@ func (l *link) delay() (arrive func() error) {
 	}
 }
 
-func (l *link) hang(ctx context.Context) (persist.Rev, error) {
+func (l *link) hang(ctx context.Context) (backend.Rev, error) {
 	l.onCommit(nil)
 	l.stall()
 	<-ctx.Done()
-	return 0, persist.ErrUncertain
+	return 0, backend.ErrUncertain
 }
 
-func (l *link) pass(ctx context.Context, kind persist.Kind) error {
+func (l *link) pass(ctx context.Context, kind backend.Kind) error {
 	for ctx.Err() == nil {
 		var stalled bool
 		l.locked(func() { stalled = l.stalled != nil && l.stalled(kind) })
@@ -269,44 +270,44 @@ func (l *link) pass(ctx context.Context, kind persist.Kind) error {
 }
 
 type linkBackend struct {
-	persist.Backend
+	backend.Backend
 	*link
 }
 
-func (b linkBackend) Read(ctx context.Context, ref persist.Ref) (persist.Row, error) {
+func (b linkBackend) Read(ctx context.Context, ref backend.Ref) (backend.Row, error) {
 	if err := b.pass(ctx, ref.Kind); err != nil {
-		return persist.Row{}, err
+		return backend.Row{}, err
 	}
 	return b.catalog.Read(ctx, ref)
 }
 
-func (b linkBackend) Scan(ctx context.Context, space persist.Space, span persist.Span) ([]persist.Row, error) {
+func (b linkBackend) Scan(ctx context.Context, space backend.Space, span backend.Span) ([]backend.Row, error) {
 	if err := b.pass(ctx, space.Kind); err != nil {
 		return nil, err
 	}
 	return b.catalog.Scan(ctx, space, span)
 }
 
-func (b linkBackend) Commit(ctx context.Context, writes []persist.Write) (persist.Rev, error) {
+func (b linkBackend) Commit(ctx context.Context, writes []backend.Write) (backend.Rev, error) {
 	if err := b.pass(ctx, writes[0].Kind); err != nil {
 		return 0, err
 	}
 	var hook commitHook
 	var noPulse bool
 	b.locked(func() { hook, noPulse = b.hook, b.noPulse })
-	if noPulse && writes[0].Name == "heartbeats" && writes[0].Op == persist.OpPut {
+	if noPulse && writes[0].Name == "heartbeats" && writes[0].Op == backend.OpPut {
 		<-ctx.Done()
-		return 0, persist.ErrUncertain
+		return 0, backend.ErrUncertain
 	}
-	apply := func() (persist.Rev, error) { return b.catalog.Commit(context.Background(), writes) }
-	if hook == nil || !slices.ContainsFunc(writes, func(w persist.Write) bool { return w.Kind != persist.KindServer }) {
+	apply := func() (backend.Rev, error) { return b.catalog.Commit(context.Background(), writes) }
+	if hook == nil || !slices.ContainsFunc(writes, func(w backend.Write) bool { return w.Kind != backend.KindServer }) {
 		return apply()
 	}
 	return hook(ctx, apply)
 }
 
-func (b linkBackend) Follow(fn func(persist.Notice)) func() {
-	return b.catalog.Follow(func(notice persist.Notice) {
+func (b linkBackend) Follow(fn func(backend.Notice)) func() {
+	return b.catalog.Follow(func(notice backend.Notice) {
 		var deaf bool
 		b.locked(func() { deaf = b.deaf })
 		if !deaf {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"moudserver/persist/backend"
 )
 
 // Options configure a DB. The zero value suits a lone server.
@@ -20,24 +22,24 @@ type Options struct {
 	Limits Limits
 }
 
+// Backend returns the options that a backend takes, with their defaults.
+func (o Options) Backend() backend.Options {
+	return backend.Options{Now: o.Now, Log: o.Log}.WithDefaults()
+}
+
 // WithDefaults returns the options with every unset field filled in.
 func (o Options) WithDefaults() Options {
-	if o.Now == nil {
-		o.Now = time.Now
-	}
-	if o.Log == nil {
-		o.Log = slog.Default()
-	}
-	o.Limits = o.Limits.withDefaults(o.Fleet)
+	filled := o.Backend()
+	o.Now, o.Log, o.Limits = filled.Now, filled.Log, o.Limits.withDefaults(o.Fleet)
 	return o
 }
 
 // A DB is one server's view of a game's data.
 type DB struct {
-	backend Backend
-	gate    Gate
-	monitor Monitor
-	bulker  Bulker // or nil
+	backend backend.Backend
+	gate    backend.Gate
+	monitor backend.Monitor
+	bulker  backend.Bulker // or nil
 	options Options
 	locks   rowLocks
 	budget  budget
@@ -56,19 +58,19 @@ type DB struct {
 	closeErr  error
 }
 
-// New returns a DB over backend, which it closes when it is closed itself.
-func New(backend Backend, options Options) *DB {
-	db := &DB{backend: backend, gate: openGate{}, options: options.WithDefaults()}
+// New returns a DB over b, which it closes when it is closed itself.
+func New(b backend.Backend, options Options) *DB {
+	db := &DB{backend: b, gate: openGate{}, options: options.WithDefaults()}
 	db.life, db.stop = context.WithCancel(context.Background())
-	db.bulker, _ = backend.(Bulker)
-	if gate, ok := backend.(Gate); ok {
+	db.bulker, _ = b.(backend.Bulker)
+	if gate, ok := b.(backend.Gate); ok {
 		db.gate = gate
 	}
-	if monitor, ok := backend.(Monitor); ok {
+	if monitor, ok := b.(backend.Monitor); ok {
 		db.monitor = monitor
 	}
 	if options.Fleet || db.monitor == nil {
-		timed := &timedBackend{Backend: backend, timeout: db.options.Limits.Timeout}
+		timed := &timedBackend{Backend: b, timeout: db.options.Limits.Timeout}
 		db.backend, db.monitor = timed, timed
 	}
 	db.sessions = newSessionTable(db)
@@ -77,11 +79,11 @@ func New(backend Backend, options Options) *DB {
 
 // Backend returns the rows beneath the DB. Under a fleet, every call on it has
 // the deadline of Limits.Timeout.
-func (db *DB) Backend() Backend { return db.backend }
+func (db *DB) Backend() backend.Backend { return db.backend }
 
 // Gate tells when writes are on disk. Where Commit itself waits for that, the
 // gate is always open.
-func (db *DB) Gate() Gate { return db.gate }
+func (db *DB) Gate() backend.Gate { return db.gate }
 
 // Fleet reports whether other servers write to the same rows.
 func (db *DB) Fleet() bool { return db.options.Fleet }
@@ -138,3 +140,10 @@ type openGate struct{}
 func (openGate) Mark() uint64                       { return 0 }
 func (openGate) Durable(uint64) bool                { return true }
 func (openGate) Wait(context.Context, uint64) error { return nil }
+
+// Stats returns the present state of the DB's writes.
+func (db *DB) Stats() backend.Stats { return db.monitor.Stats() }
+
+// ObserveCommits has fn called with the duration of each durable commit, from
+// any goroutine. fn must not block.
+func (db *DB) ObserveCommits(fn func(time.Duration)) { db.monitor.ObserveCommits(fn) }

@@ -11,12 +11,13 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/conformance"
 	"moudserver/persist/backend/single/journal"
 )
 
 func memoryDB(t *testing.T, options persist.Options) *persist.DB {
-	db := persist.New(journal.Memory(options), options)
+	db := persist.New(journal.Memory(options.Backend()), options)
 	t.Cleanup(func() { wantError(t, db.Close(), nil) })
 	return db
 }
@@ -46,11 +47,11 @@ func TestPackCompressesLargeValuesAndRefusesLargerOnes(t *testing.T) {
 			json := bytes.Repeat([]byte("1"), size)
 			packed, err := db.Pack(json)
 			wantError(t, err, nil)
-			unpacked, err := persist.Unpack(packed)
+			unpacked, err := backend.Unpack(packed)
 			if wantError(t, err, nil); !bytes.Equal(unpacked, json) || (len(packed) < size) != compressed {
 				t.Errorf("%d bytes were packed into %d, and came back as %d", size, len(packed), len(unpacked))
 			}
-			if _, err := persist.Unpack(packed[:len(packed)-1]); compressed && err == nil {
+			if _, err := backend.Unpack(packed[:len(packed)-1]); compressed && err == nil {
 				t.Error("a damaged frame was accepted")
 			}
 		}
@@ -63,7 +64,7 @@ func TestPackCompressesLargeValuesAndRefusesLargerOnes(t *testing.T) {
 
 func TestLocksQueueInOrderAndSurviveCancellation(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		db, space := memoryDB(t, persist.Options{}), persist.Space{Kind: persist.KindSave, Name: "s"}
+		db, space := memoryDB(t, persist.Options{}), backend.Space{Kind: backend.KindSave, Name: "s"}
 		a, b := space.Ref("a"), space.Ref("b")
 		first, err := db.Lock(t.Context(), b)
 		wantError(t, err, nil)
@@ -71,7 +72,7 @@ func TestLocksQueueInOrderAndSurviveCancellation(t *testing.T) {
 		var order []string
 		cancelled, cancel := context.WithCancel(t.Context())
 		for i, ctx := range []context.Context{cancelled, t.Context(), t.Context(), t.Context()} {
-			refs := [][]persist.Ref{{a, b}, {b, a, b}}[i%2]
+			refs := [][]backend.Ref{{a, b}, {b, a, b}}[i%2]
 			go func() {
 				hold, err := db.Lock(ctx, refs...)
 				if err == nil {
@@ -93,7 +94,7 @@ func TestLocksQueueInOrderAndSurviveCancellation(t *testing.T) {
 }
 
 func TestANestedLockFailsAtOnce(t *testing.T) {
-	db, space := memoryDB(t, persist.Options{}), persist.Space{Kind: persist.KindSave, Name: "players"}
+	db, space := memoryDB(t, persist.Options{}), backend.Space{Kind: backend.KindSave, Name: "players"}
 	outer, err := db.Lock(t.Context(), space.Ref("b"))
 	wantError(t, err, nil)
 	inner, err := db.Lock(outer, space.Ref("c"))
@@ -115,11 +116,11 @@ func TestRetryGivesUpAfterEightConflicts(t *testing.T) {
 		for _, c := range []struct {
 			conflicts, tries int
 			then, want       error
-		}{{7, 8, nil, nil}, {8, 8, nil, persist.ErrConflict}, {1, 2, persist.ErrUncertain, persist.ErrUncertain}} {
+		}{{7, 8, nil, nil}, {8, 8, nil, backend.ErrConflict}, {1, 2, backend.ErrUncertain, backend.ErrUncertain}} {
 			tries := 0
-			err := persist.Retry(t.Context(), func() error {
+			err := backend.Retry(t.Context(), func() error {
 				if tries++; tries <= c.conflicts {
-					return persist.ErrConflict
+					return backend.ErrConflict
 				}
 				return c.then
 			})
@@ -160,22 +161,22 @@ func TestTheBudgetCoversAnyMinute(t *testing.T) {
 }
 
 // silentCatalog never answers a commit.
-type silentCatalog struct{ persist.Backend }
+type silentCatalog struct{ backend.Backend }
 
-func (silentCatalog) Commit(ctx context.Context, _ []persist.Write) (persist.Rev, error) {
+func (silentCatalog) Commit(ctx context.Context, _ []backend.Write) (backend.Rev, error) {
 	<-ctx.Done()
-	return 0, persist.ErrUncertain
+	return 0, backend.ErrUncertain
 }
 
 func TestACatalogCallHasADeadline(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		db := persist.New(silentCatalog{journal.Memory(persist.Options{})}, persist.Options{Fleet: true})
+		db := persist.New(silentCatalog{journal.Memory(backend.Options{})}, persist.Options{Fleet: true})
 		defer db.Close()
 		store, _ := db.OrderedStore("scores")
 		start := time.Now()
 		err := store.Set(t.Context(), "a", 1)
 		wantError(t, err, persist.ErrTimeout)
-		wantError(t, err, persist.ErrUncertain)
+		wantError(t, err, backend.ErrUncertain)
 		wantError(t, db.Stats().Failure, persist.ErrTimeout)
 		if took := time.Since(start); took != 10*time.Second {
 			t.Fatalf("the call took %v", took)

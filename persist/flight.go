@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+
+	"moudserver/persist/backend"
 )
 
 // A flight is one session's part in a commit. It is a copy, so that the commit is
@@ -22,7 +24,7 @@ type flight struct {
 	effects       []effect
 	storedEffects int
 	profile       profile
-	rev           Rev
+	rev           backend.Rev
 	stored        packedSave
 	unsure        bool
 	put           bool // the commit writes the value's row
@@ -52,39 +54,39 @@ func (f *flight) check() {
 			f.save = &soundSave{save, f.staged.effects}
 		}
 	}
-	if f.save != nil && len(f.save.value) >= compressFrom {
+	if f.save != nil && len(f.save.value) >= backend.CompressFrom {
 		packed := *f.save // the session may be reading the original
-		packed.value, f.save = Compress(packed.value), &packed
+		packed.value, f.save = backend.Compress(packed.value), &packed
 	}
 }
 
-func (f *flight) appendWrites(writes []Write) []Write {
+func (f *flight) appendWrites(writes []backend.Write) []backend.Write {
 	s, store := f.session, f.session.store
-	lease := Write{Ref: store.ref(KindLease, s.key), Op: OpCheck, Expect: s.fence}
+	lease := backend.Write{Ref: store.ref(backend.KindLease, s.key), Op: backend.OpCheck, Expect: s.fence}
 	last, purchases := f.stored, f.profile.Purchases
 	if f.save != nil {
 		last = f.save.packedSave
 		writes = f.appendSave(writes)
 	}
 	if f.leaving != "" {
-		lease.Op, f.profile.ReleasedBy = OpDelete, s.id
+		lease.Op, f.profile.ReleasedBy = backend.OpDelete, s.id
 	}
 	versioned := f.leaving != "" || f.keep
 	if versioned && last.value != nil {
-		if last.schema == KeepSchema {
+		if last.schema == backend.KeepSchema {
 			last.schema = s.loadedSchema
 		}
 		writes = store.appendVersion(writes, s.key, &f.profile, last)
 	}
 	if versioned || f.profile.Purchases != purchases {
-		writes = append(writes, putRecord(store.profileRef(s.key), AnyRev, f.profile))
+		writes = append(writes, putRecord(store.profileRef(s.key), backend.AnyRev, f.profile))
 	}
 	return append(writes, lease)
 }
 
 // appendSave writes the value against the revision that the session last saw, so
 // that an unanswered commit can never land on top of a later one.
-func (f *flight) appendSave(writes []Write) []Write {
+func (f *flight) appendSave(writes []backend.Write) []backend.Write {
 	s, store := f.session, f.session.store
 	known := f.stored.scores
 	if f.unsure {
@@ -94,11 +96,11 @@ func (f *flight) appendSave(writes []Write) []Write {
 	writes = appendScores(writes, s.key, f.save.scores, known)
 	for _, effect := range f.effects[f.storedEffects:f.save.effects] {
 		if effect.purchase == "" {
-			writes = append(writes, Write{Ref: store.ref(KindMail, member(s.key, effect.message)), Op: OpDelete, Expect: AnyRev})
+			writes = append(writes, backend.Write{Ref: store.ref(backend.KindMail, member(s.key, effect.message)), Op: backend.OpDelete, Expect: backend.AnyRev})
 			continue
 		}
 		f.profile.Purchases++
-		writes = append(writes, putRecord(store.purchaseRef(s.key, effect.purchase), AnyRev, f.profile.Purchases))
+		writes = append(writes, putRecord(store.purchaseRef(s.key, effect.purchase), backend.AnyRev, f.profile.Purchases))
 	}
 	f.put = f.unsure || len(writes) > before || !bytes.Equal(f.save.data, f.stored.data)
 	if f.put {
@@ -108,7 +110,7 @@ func (f *flight) appendSave(writes []Write) []Write {
 }
 
 // land records how the commit went. The caller holds table.mu.
-func (f *flight) land(rev Rev, err error) {
+func (f *flight) land(rev backend.Rev, err error) {
 	s := f.session
 	close(s.writing)
 	s.writing = nil
@@ -123,7 +125,7 @@ func (f *flight) land(rev Rev, err error) {
 		s.sound = f.save
 	}
 	if err != nil {
-		s.unsure = s.unsure || errors.Is(err, ErrUncertain)
+		s.unsure = s.unsure || errors.Is(err, backend.ErrUncertain)
 		return
 	}
 	s.profile, s.keep = f.profile, s.keep && !f.keep

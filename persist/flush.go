@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
+
+	"moudserver/persist/backend"
 )
 
 // Flush stores what has been staged, and completes a release that has begun. It
@@ -64,7 +67,7 @@ func isFinal(err error) bool {
 
 // write commits the session's state, with that of every session tied to it.
 func (s *Session) write(ctx context.Context) error {
-	return Retry(ctx, func() error {
+	return backend.Retry(ctx, func() error {
 		flights, err := s.takeOff(ctx)
 		if err != nil {
 			return err
@@ -124,13 +127,13 @@ func (db *DB) await(ctx context.Context, landed <-chan struct{}) error {
 // commit stores the flights in one batch. ErrConflict means that it has learned
 // something, and another try is worthwhile.
 func (t *sessionTable) commit(ctx context.Context, flights []flight) error {
-	writes := make([]Write, 0, 4*len(flights))
+	writes := make([]backend.Write, 0, 4*len(flights))
 	for i := range flights {
 		flights[i].check()
 		writes = flights[i].appendWrites(writes)
 	}
 	rev, err := t.db.backend.Commit(ctx, t.fleet.appendAnswer(writes))
-	if errors.Is(err, ErrConflict) {
+	if errors.Is(err, backend.ErrConflict) {
 		for i := range flights {
 			if failed := flights[i].session.diagnose(ctx); failed != nil {
 				err = failed
@@ -149,7 +152,7 @@ func (t *sessionTable) commit(ctx context.Context, flights []flight) error {
 // went unanswered did land.
 func (s *Session) diagnose(ctx context.Context) error {
 	db := s.store.db
-	held, err := db.backend.Read(ctx, s.store.ref(KindLease, s.key))
+	held, err := db.backend.Read(ctx, s.store.ref(backend.KindLease, s.key))
 	if err != nil {
 		return err
 	}
@@ -182,4 +185,13 @@ func (s *Session) diagnose(ctx context.Context) error {
 		s.forfeit(Lost)
 	}
 	return nil
+}
+
+// persevere runs attempt until done accepts its result or ctx ends, and returns the last result.
+func persevere(ctx context.Context, attempt func() error, done func(error) bool) error {
+	for wait := 10 * time.Millisecond; ; wait = min(2*wait, 500*time.Millisecond) {
+		if err := attempt(); done(err) || !backend.Pause(ctx, wait) {
+			return err
+		}
+	}
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"moudserver/persist/backend"
 )
 
 // A server keeps all its leases with one heartbeat row. A missing heartbeat is
@@ -26,9 +28,9 @@ const (
 	upkeepTimeout = time.Second
 )
 
-var heartbeats = Space{KindServer, "heartbeats"}
+var heartbeats = backend.KindServer.Space("heartbeats")
 
-func probeRef(server string) Ref { return inbox(server).Ref("probe") }
+func probeRef(server string) backend.Ref { return inbox(server).Ref("probe") }
 
 // presence shows the fleet that this server lives, and judges whether others do.
 // Its intervals are on the monotonic clock, so skew between servers is harmless.
@@ -38,14 +40,14 @@ type presence struct {
 	begin  func() // starts the heartbeat and the inbox; later calls do nothing
 
 	mu      sync.Mutex
-	beatAt  time.Time      // when the last heartbeat that landed was sent
-	failing bool           // the last heartbeat or read of the inbox failed
-	failAt  time.Time      // when one last did, or first worked again
-	ignored map[string]Rev // for each server found dead, the probe it never answered
+	beatAt  time.Time              // when the last heartbeat that landed was sent
+	failing bool                   // the last heartbeat or read of the inbox failed
+	failAt  time.Time              // when one last did, or first worked again
+	ignored map[string]backend.Rev // for each server found dead, the probe it never answered
 }
 
 func newPresence(t *sessionTable) *presence {
-	p := &presence{db: t.db, server: t.server, ignored: map[string]Rev{}}
+	p := &presence{db: t.db, server: t.server, ignored: map[string]backend.Rev{}}
 	p.begin = sync.OnceFunc(func() {
 		if t.db.Fleet() {
 			t.db.Go(p.beat)
@@ -59,17 +61,17 @@ func (p *presence) beat(ctx context.Context) {
 	for ctx.Err() == nil {
 		sent := time.Now()
 		ok := p.upkeep(ctx, func(ctx context.Context) error {
-			_, err := p.db.backend.Commit(ctx, []Write{{Ref: heartbeats.Ref(p.server), Expect: AnyRev, Value: []byte("true"), TTL: heartbeatTTL}})
+			_, err := p.db.backend.Commit(ctx, []backend.Write{{Ref: heartbeats.Ref(p.server), Expect: backend.AnyRev, Value: []byte("true"), TTL: heartbeatTTL}})
 			return err
 		})
 		if !ok {
-			Pause(ctx, probeEvery)
+			backend.Pause(ctx, probeEvery)
 			continue
 		}
 		p.mu.Lock()
 		p.beatAt = sent
 		p.mu.Unlock()
-		Pause(ctx, heartbeatEvery-time.Since(sent))
+		backend.Pause(ctx, heartbeatEvery-time.Since(sent))
 	}
 }
 
@@ -87,7 +89,7 @@ func (p *presence) upkeep(ctx context.Context, call func(context.Context) error)
 }
 
 // appendAnswer makes a save answer any probe while the heartbeats do not get through.
-func (p *presence) appendAnswer(writes []Write) []Write {
+func (p *presence) appendAnswer(writes []backend.Write) []backend.Write {
 	if !p.db.Fleet() {
 		return writes
 	}
@@ -96,14 +98,14 @@ func (p *presence) appendAnswer(writes []Write) []Write {
 	if time.Since(p.beatAt) < heartbeatTTL {
 		return writes
 	}
-	return append(writes, Write{Ref: probeRef(p.server), Op: OpDelete, Expect: AnyRev})
+	return append(writes, backend.Write{Ref: probeRef(p.server), Op: backend.OpDelete, Expect: backend.AnyRev})
 }
 
 // proveDead returns checks that hold only while server stays silent, or nil if it lives.
-func (p *presence) proveDead(ctx context.Context, server string) ([]Write, error) {
+func (p *presence) proveDead(ctx context.Context, server string) ([]backend.Write, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, p.db.Limits().Timeout+outageGrace, ErrTimeout)
 	defer cancel()
-	var probe Rev
+	var probe backend.Rev
 	var silence time.Duration
 	for {
 		asked := time.Now()
@@ -115,7 +117,7 @@ func (p *presence) proveDead(ctx context.Context, server string) ([]Write, error
 		switch {
 		case err != nil:
 			return nil, err
-		case probe != Absent && row.Rev != probe:
+		case probe != backend.Absent && row.Rev != probe:
 			return nil, nil
 		case row.Exists():
 			probe = row.Rev
@@ -125,12 +127,12 @@ func (p *presence) proveDead(ctx context.Context, server string) ([]Write, error
 			}
 		}
 		if p.hasIgnored(server, probe, silence) {
-			return []Write{
-				{Ref: heartbeats.Ref(server), Op: OpCheck, Expect: Absent},
-				{Ref: probeRef(server), Op: OpCheck, Expect: probe},
+			return []backend.Write{
+				{Ref: heartbeats.Ref(server), Op: backend.OpCheck, Expect: backend.Absent},
+				{Ref: probeRef(server), Op: backend.OpCheck, Expect: probe},
 			}, nil
 		}
-		if !Pause(ctx, probeEvery) {
+		if !backend.Pause(ctx, probeEvery) {
 			return nil, context.Cause(ctx)
 		}
 		// Time in which the catalog, or this server, stood still is not held against the other.
@@ -139,21 +141,21 @@ func (p *presence) proveDead(ctx context.Context, server string) ([]Write, error
 }
 
 // sendProbe returns the revision of the new probe, or Absent if another newcomer was first.
-func (p *presence) sendProbe(ctx context.Context, server string) (Rev, error) {
+func (p *presence) sendProbe(ctx context.Context, server string) (backend.Rev, error) {
 	p.begin()
-	rev, err := p.db.backend.Commit(ctx, []Write{{Ref: probeRef(server), Expect: Absent, Value: []byte("true"), TTL: probeTTL}})
+	rev, err := p.db.backend.Commit(ctx, []backend.Write{{Ref: probeRef(server), Expect: backend.Absent, Value: []byte("true"), TTL: probeTTL}})
 	if err != nil {
-		return Absent, unlessConflict(err)
+		return backend.Absent, unlessConflict(err)
 	}
 	p.db.hurry(server)
 	return rev, nil
 }
 
 // hasIgnored reports whether server has had long enough to answer a probe.
-func (p *presence) hasIgnored(server string, probe Rev, silence time.Duration) bool {
+func (p *presence) hasIgnored(server string, probe backend.Rev, silence time.Duration) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if probe == Absent || time.Since(p.failAt) < outageGrace {
+	if probe == backend.Absent || time.Since(p.failAt) < outageGrace {
 		return false
 	}
 	if silence >= probeGrace {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"moudserver/persist/backend"
 )
 
 // ErrNoVersion is returned by Restore for a version that is not kept.
@@ -35,7 +37,7 @@ type versionEntry struct {
 
 // appendVersion appends the writes that add a version and thin out the others.
 // It notes both in p, which the caller must store in the same commit.
-func (s Store) appendVersion(writes []Write, key string, p *profile, save packedSave) []Write {
+func (s Store) appendVersion(writes []backend.Write, key string, p *profile, save packedSave) []backend.Write {
 	limit := s.db.Limits().Versions
 	if limit < 0 {
 		return writes
@@ -45,13 +47,13 @@ func (s Store) appendVersion(writes []Write, key string, p *profile, save packed
 	kept, dropped := thin(append(slices.Clip(p.Versions), versionEntry{p.LastVersion, now, p.Purchases}), now, limit)
 	p.Versions = kept
 	for _, old := range dropped {
-		writes = append(writes, Write{Ref: s.versionRef(key, old.Number), Op: OpDelete, Expect: AnyRev})
+		writes = append(writes, backend.Write{Ref: s.versionRef(key, old.Number), Op: backend.OpDelete, Expect: backend.AnyRev})
 	}
-	return append(writes, Write{Ref: s.versionRef(key, p.LastVersion), Expect: AnyRev, Value: save.value, Schema: save.schema})
+	return append(writes, backend.Write{Ref: s.versionRef(key, p.LastVersion), Expect: backend.AnyRev, Value: save.value, Schema: save.schema})
 }
 
-func (s Store) versionRef(key string, number int64) Ref {
-	return s.ref(KindVersion, member(key, number))
+func (s Store) versionRef(key string, number int64) backend.Ref {
+	return s.ref(backend.KindVersion, member(key, number))
 }
 
 // thin divides versions, oldest first, into at most limit to keep and the rest.
@@ -99,7 +101,7 @@ func (s Store) Restore(ctx context.Context, key string, number int64) (purchases
 	if err := s.admit(key); err != nil {
 		return nil, err
 	}
-	err = s.change(ctx, key, true, func(ctx context.Context) ([]Write, error) {
+	err = s.change(ctx, key, true, func(ctx context.Context) ([]backend.Write, error) {
 		p, rev, err := readRecord[profile](ctx, s.db, s.profileRef(key))
 		if err != nil {
 			return nil, err
@@ -116,9 +118,9 @@ func (s Store) Restore(ctx context.Context, key string, number int64) (purchases
 	return purchasesSince, nil
 }
 
-func (s Store) restoration(ctx context.Context, key string, p *profile, number int64) ([]Write, error) {
-	var rows [3]Row
-	for i, ref := range []Ref{s.versionRef(key, number), s.versionRef(key, p.LastVersion), s.ref(KindSave, key)} {
+func (s Store) restoration(ctx context.Context, key string, p *profile, number int64) ([]backend.Write, error) {
+	var rows [3]backend.Row
+	for i, ref := range []backend.Ref{s.versionRef(key, number), s.versionRef(key, p.LastVersion), s.ref(backend.KindSave, key)} {
 		var err error
 		if rows[i], err = s.db.backend.Read(ctx, ref); err != nil {
 			return nil, err
@@ -126,9 +128,9 @@ func (s Store) restoration(ctx context.Context, key string, p *profile, number i
 	}
 	version, newest, current := rows[0], rows[1], rows[2]
 	if !version.Exists() {
-		return nil, ErrConflict // thinned out since the profile was read
+		return nil, backend.ErrConflict // thinned out since the profile was read
 	}
-	writes := []Write{s.put(key, current.Rev, packedSave{value: version.Value, schema: version.Schema})}
+	writes := []backend.Write{s.put(key, current.Rev, packedSave{value: version.Value, schema: version.Schema})}
 	if s.rules != nil {
 		data, err := s.read(key, version)
 		if err != nil {
@@ -156,11 +158,11 @@ func (s Store) Keep(ctx context.Context, key string) error {
 		session.keep = true
 		return nil
 	}
-	return s.change(ctx, key, true, func(ctx context.Context) ([]Write, error) {
+	return s.change(ctx, key, true, func(ctx context.Context) ([]backend.Write, error) {
 		p, rev, err := readRecord[profile](ctx, s.db, s.profileRef(key))
 		newest, err2 := s.db.backend.Read(ctx, s.versionRef(key, p.LastVersion))
-		current, err3 := s.db.backend.Read(ctx, s.ref(KindSave, key))
-		writes := []Write{{Ref: s.ref(KindSave, key), Op: OpCheck, Expect: current.Rev}}
+		current, err3 := s.db.backend.Read(ctx, s.ref(backend.KindSave, key))
+		writes := []backend.Write{{Ref: s.ref(backend.KindSave, key), Op: backend.OpCheck, Expect: current.Rev}}
 		if current.Exists() && !bytes.Equal(current.Value, newest.Value) {
 			writes = s.appendVersion(writes, key, &p, packedSave{value: current.Value, schema: current.Schema})
 			writes = append(writes, putRecord(s.profileRef(key), rev, p))
@@ -184,7 +186,7 @@ func (s Store) purchasesSince(ctx context.Context, key string, p profile, number
 		return nil, s.About(key, fmt.Errorf("%w: %d", ErrNoVersion, number))
 	}
 	prefix := s.purchaseRef(key, "")
-	rows, err := s.db.scanAll(ctx, prefix.Space, Span{Prefix: prefix.Key})
+	rows, err := s.db.scanAll(ctx, prefix.Space, backend.Span{Prefix: prefix.Key})
 	if err != nil {
 		return nil, err
 	}
@@ -210,7 +212,7 @@ func (s Store) purchasesSince(ctx context.Context, key string, p profile, number
 func (s Store) Erase(ctx context.Context, key string) error { return s.erase(ctx, key, s.windows()) }
 
 // windows returns every window of the boards of the store's rules.
-func (s Store) windows() (windows []Space) {
+func (s Store) windows() (windows []backend.Space) {
 	if s.rules != nil {
 		for _, board := range s.rules.Boards {
 			windows = append(windows, board.today().of[:]...)
@@ -219,40 +221,40 @@ func (s Store) windows() (windows []Space) {
 	return windows
 }
 
-func (s Store) erase(ctx context.Context, key string, windows []Space) error {
+func (s Store) erase(ctx context.Context, key string, windows []backend.Space) error {
 	if err := s.admit(key); err != nil {
 		return err
 	}
-	hold, err := s.db.Lock(ctx, s.ref(KindSave, key))
+	hold, err := s.db.Lock(ctx, s.ref(backend.KindSave, key))
 	if err != nil {
 		return err
 	}
 	defer hold.Unlock()
-	return Retry(hold, func() error {
-		writes := []Write{
-			{Ref: s.ref(KindSave, key), Op: OpDelete, Expect: AnyRev},
-			{Ref: PlayerNames.Ref(key), Op: OpDelete, Expect: AnyRev},
+	return backend.Retry(hold, func() error {
+		writes := []backend.Write{
+			{Ref: s.ref(backend.KindSave, key), Op: backend.OpDelete, Expect: backend.AnyRev},
+			{Ref: PlayerNames.Ref(key), Op: backend.OpDelete, Expect: backend.AnyRev},
 		}
 		for _, window := range windows {
-			writes = append(writes, scoreWrite(window.Ref(key), OpDelete, 0))
+			writes = append(writes, scoreWrite(window.Ref(key), backend.OpDelete, 0))
 		}
 		// Whatever adds a row to the family also changes one of these two.
-		for _, head := range []Ref{s.profileRef(key), s.ref(KindMail, family(key))} {
+		for _, head := range []backend.Ref{s.profileRef(key), s.ref(backend.KindMail, family(key))} {
 			row, err := s.db.backend.Read(hold, head)
 			if err != nil {
 				return err
 			}
-			writes = append(writes, Write{Ref: head, Op: OpDelete, Expect: row.Rev})
+			writes = append(writes, backend.Write{Ref: head, Op: backend.OpDelete, Expect: row.Rev})
 		}
-		for _, kind := range []Kind{KindProfile, KindMail, KindVersion} {
-			rows, err := s.db.scanAll(hold, Space{kind, s.name}, Span{Prefix: family(key) + "/", KeysOnly: true})
+		for _, kind := range []backend.Kind{backend.KindProfile, backend.KindMail, backend.KindVersion} {
+			rows, err := s.db.scanAll(hold, kind.Space(s.name), backend.Span{Prefix: family(key) + "/", KeysOnly: true})
 			if err != nil {
 				return err
 			}
 			for _, row := range rows {
-				writes = append(writes, Write{Ref: s.ref(kind, row.Key), Op: OpDelete, Expect: AnyRev})
+				writes = append(writes, backend.Write{Ref: s.ref(kind, row.Key), Op: backend.OpDelete, Expect: backend.AnyRev})
 			}
 		}
-		return s.commitAndTell(hold, key, writes, OpDelete, errandErased)
+		return s.commitAndTell(hold, key, writes, backend.OpDelete, errandErased)
 	})
 }

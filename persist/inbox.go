@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"moudserver/persist/backend"
 )
 
 // An errand is a row in a server's inbox. It names one session, so one that is
@@ -28,28 +30,28 @@ const (
 	askTTL   = 3 * time.Second
 )
 
-func inbox(server string) Space { return Space{KindServer, "inbox:" + server} }
+func inbox(server string) backend.Space { return backend.KindServer.Space("inbox:" + server) }
 
 func inboxTopic(server string) string { return "moud:inbox:" + server }
 
 // tell returns the write that leaves an errand for the holder of a lease.
-func tell(holder lease, what errand) Write {
+func tell(holder lease, what errand) backend.Write {
 	ttl := errandTTL
 	if what == errandHandOver {
 		ttl = askTTL
 	}
-	return Write{Ref: inbox(holder.Server).Ref(holder.Session + " " + string(what)), Expect: AnyRev, Value: []byte("true"), TTL: ttl}
+	return backend.Write{Ref: inbox(holder.Server).Ref(holder.Session + " " + string(what)), Expect: backend.AnyRev, Value: []byte("true"), TTL: ttl}
 }
 
 // hurry has a server read its inbox now. If the notice is lost, it reads it a little later.
 func (db *DB) hurry(server string) {
-	db.Go(func(ctx context.Context) { _ = db.backend.Notify(ctx, Notice{Topic: inboxTopic(server)}) })
+	db.Go(func(ctx context.Context) { _ = db.backend.Notify(ctx, backend.Notice{Topic: inboxTopic(server)}) })
 }
 
 func (t *sessionTable) serveInbox(ctx context.Context) {
 	hurried := make(chan struct{}, 1)
 	topic := inboxTopic(t.server)
-	defer t.db.backend.Follow(func(notice Notice) {
+	defer t.db.backend.Follow(func(notice backend.Notice) {
 		if notice.Topic == topic || notice.Topic == "" {
 			select {
 			case hurried <- struct{}{}:
@@ -73,13 +75,13 @@ func (t *sessionTable) serveInbox(ctx context.Context) {
 // readInbox runs the errands and clears them away, which also answers a probe.
 func (t *sessionTable) readInbox(ctx context.Context) error {
 	space := inbox(t.server)
-	rows, err := t.db.scanAll(ctx, space, Span{KeysOnly: true})
+	rows, err := t.db.scanAll(ctx, space, backend.Span{KeysOnly: true})
 	if err != nil || len(rows) == 0 {
 		return err
 	}
-	done := make([]Write, len(rows))
+	done := make([]backend.Write, len(rows))
 	for i, row := range rows {
-		done[i] = Write{Ref: space.Ref(row.Key), Op: OpDelete, Expect: AnyRev}
+		done[i] = backend.Write{Ref: space.Ref(row.Key), Op: backend.OpDelete, Expect: backend.AnyRev}
 		session, what, _ := strings.Cut(row.Key, " ")
 		t.run(session, errand(what))
 	}
@@ -116,7 +118,7 @@ func (t *sessionTable) run(id string, what errand) {
 }
 
 func unlessConflict(err error) error {
-	if errors.Is(err, ErrConflict) {
+	if errors.Is(err, backend.ErrConflict) {
 		return nil
 	}
 	return err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"sync/atomic"
+
+	"moudserver/persist/backend"
 )
 
 // MaxTop is the most rows that Leaderboard.Top returns, and the most that Around
@@ -15,7 +17,7 @@ const MaxTop = 100
 type Leaderboard struct {
 	db        *DB
 	name      string
-	allTime   Space
+	allTime   backend.Space
 	ascending bool
 	outside   bool // made for a page or a tool, not for a script
 	spaces    atomic.Pointer[boardSpaces]
@@ -24,7 +26,7 @@ type Leaderboard struct {
 // boardSpaces says where a board's windows are on one day.
 type boardSpaces struct {
 	from int64 // its midnight, in Unix seconds
-	of   [len(Windows)]Space
+	of   [len(Windows)]backend.Space
 }
 
 // Leaderboard returns the board with this name. If it is ascending, the lowest score is the best.
@@ -45,7 +47,7 @@ func (b *Leaderboard) Ascending() bool { return b.ascending }
 func (b *Leaderboard) Warm() { b.db.warm(b.today().of[AllTime]) }
 
 // space returns where a window is at present.
-func (b *Leaderboard) space(window Window) Space {
+func (b *Leaderboard) space(window Window) backend.Space {
 	if window == AllTime {
 		return b.allTime
 	}
@@ -58,7 +60,7 @@ func (b *Leaderboard) today() *boardSpaces {
 		day := dayOf(now)
 		spaces = &boardSpaces{from: day.Unix()}
 		for _, window := range Windows {
-			spaces.of[window] = Space{KindBoard, b.name + window.suffix(day)}
+			spaces.of[window] = backend.KindBoard.Space(b.name + window.suffix(day))
 		}
 		b.spaces.Store(spaces)
 		b.db.pruneOnce(day)
@@ -68,48 +70,48 @@ func (b *Leaderboard) today() *boardSpaces {
 
 // Set replaces a key's score for all time, today and this week.
 func (b *Leaderboard) Set(ctx context.Context, key string, score float64) error {
-	_, err := b.write(ctx, key, OpPut, score)
+	_, err := b.write(ctx, key, backend.OpPut, score)
 	return err
 }
 
 // Increment adds to a key's score in each of those windows, and returns the one for all time.
 func (b *Leaderboard) Increment(ctx context.Context, key string, by float64) (float64, error) {
-	return b.write(ctx, key, OpAdd, by)
+	return b.write(ctx, key, backend.OpAdd, by)
 }
 
 // Submit keeps the better of the old score and this one in each of those
 // windows, and returns the best for all time.
 func (b *Leaderboard) Submit(ctx context.Context, key string, score float64) (float64, error) {
 	if b.ascending {
-		return b.write(ctx, key, OpMin, score)
+		return b.write(ctx, key, backend.OpMin, score)
 	}
-	return b.write(ctx, key, OpMax, score)
+	return b.write(ctx, key, backend.OpMax, score)
 }
 
 // Remove deletes a key from each of those windows.
 func (b *Leaderboard) Remove(ctx context.Context, key string) error {
-	_, err := b.write(ctx, key, OpDelete, 0)
+	_, err := b.write(ctx, key, backend.OpDelete, 0)
 	return err
 }
 
 // Writes returns what Set (OpPut) or Remove (OpDelete) would commit, for a caller
 // that adds it to a batch of its own. That caller checks the key and the score.
-func (b *Leaderboard) Writes(key string, op Op, score float64) []Write {
+func (b *Leaderboard) Writes(key string, op backend.Op, score float64) []backend.Write {
 	spaces := b.today()
-	return []Write{
+	return []backend.Write{
 		scoreWrite(spaces.of[AllTime].Ref(key), op, score),
 		scoreWrite(spaces.of[Today].Ref(key), op, score),
 		scoreWrite(spaces.of[ThisWeek].Ref(key), op, score),
 	}
 }
 
-func (b *Leaderboard) write(ctx context.Context, key string, op Op, score float64) (float64, error) {
+func (b *Leaderboard) write(ctx context.Context, key string, op backend.Op, score float64) (float64, error) {
 	if err := b.db.admitScore(key, score, 2); err != nil {
 		return 0, err
 	}
 	writes := b.Writes(key, op, score)
 	var err error
-	if ascending, known := b.db.boards.direction(b.name); op == OpDelete || known && ascending == b.ascending {
+	if ascending, known := b.db.boards.direction(b.name); op == backend.OpDelete || known && ascending == b.ascending {
 		_, err = b.db.backend.Commit(ctx, writes)
 	} else {
 		writes, err = b.commitWithDirection(ctx, writes)
@@ -123,20 +125,20 @@ func (b *Leaderboard) Get(ctx context.Context, key string, window Window) (float
 }
 
 // Top returns the best rows of a window, up to count and MaxTop.
-func (b *Leaderboard) Top(ctx context.Context, count int, window Window) ([]Ranked, error) {
+func (b *Leaderboard) Top(ctx context.Context, count int, window Window) ([]backend.Ranked, error) {
 	b.offerDirection(ctx)
-	query := RankQuery{Ascending: b.ascending, Limit: min(count, MaxTop), Min: math.Inf(-1), Max: math.Inf(1)}
+	query := backend.RankQuery{Ascending: b.ascending, Limit: min(count, MaxTop), Min: math.Inf(-1), Max: math.Inf(1)}
 	return b.db.first(ctx, b.space(window), query, b.rankCost())
 }
 
 // Around returns a key's row with up to count rows, and MaxTop, on each side. It
 // returns nothing if the key has no score in the window.
-func (b *Leaderboard) Around(ctx context.Context, key string, count int, window Window) ([]Ranked, error) {
+func (b *Leaderboard) Around(ctx context.Context, key string, count int, window Window) ([]backend.Ranked, error) {
 	if err := b.db.admitScore(key, 0, b.rankCost()); err != nil {
 		return nil, err
 	}
 	b.offerDirection(ctx)
-	return b.db.backend.Rank(ctx, b.space(window), RankQuery{Ascending: b.ascending, Key: key, Around: min(max(count, 0), MaxTop)})
+	return b.db.backend.Rank(ctx, b.space(window), backend.RankQuery{Ascending: b.ascending, Key: key, Around: min(max(count, 0), MaxTop)})
 }
 
 func (b *Leaderboard) rankCost() int {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/conformance"
 	"moudserver/persist/open"
 )
@@ -29,17 +30,17 @@ type scoreWalk struct {
 func (w *scoreWalk) key() string    { return string(rune('a' + w.rng.IntN(7))) }
 func (w *scoreWalk) score() float64 { return float64(w.rng.IntN(5) - 1) }
 
-func (w *scoreWalk) window(board string, window persist.Window) persist.Space {
+func (w *scoreWalk) window(board string, window persist.Window) backend.Space {
 	day := int(w.elapsed / (24 * time.Hour))
-	return persist.Space{Name: board + map[persist.Window]string{
+	return backend.Space{Name: board + map[persist.Window]string{
 		persist.Today: fmt.Sprint("day", day), persist.Yesterday: fmt.Sprint("day", day-1),
 		persist.ThisWeek: fmt.Sprint("week", day/7), persist.LastWeek: fmt.Sprint("week", day/7-1),
 	}[window]}
 }
 
-func (w *scoreWalk) apply(key string, op persist.Op, score float64, spaces ...persist.Space) float64 {
+func (w *scoreWalk) apply(key string, op backend.Op, score float64, spaces ...backend.Space) float64 {
 	for _, space := range spaces {
-		w.model.Apply([]persist.Write{{Ref: space.Ref(key), Op: op, Score: score}}, 1)
+		w.model.Apply([]backend.Write{{Ref: space.Ref(key), Op: op, Score: score}}, 1)
 	}
 	return w.model[spaces[0].Ref(key)].Score
 }
@@ -53,41 +54,41 @@ func (w *scoreWalk) same(call string, err error, got, want any) {
 
 func (w *scoreWalk) orderedStore() {
 	store, _ := w.db.OrderedStore("wins")
-	ctx, space, key, score := w.Context(), persist.Space{Name: "ordered"}, w.key(), w.score()
+	ctx, space, key, score := w.Context(), backend.Space{Name: "ordered"}, w.key(), w.score()
 	switch w.rng.IntN(3) {
 	case 0:
 		wantError(w, store.Set(ctx, key, score), nil)
-		w.apply(key, persist.OpPut, score, space)
+		w.apply(key, backend.OpPut, score, space)
 	case 1:
 		wantError(w, store.Remove(ctx, key), nil)
-		w.apply(key, persist.OpDelete, 0, space)
+		w.apply(key, backend.OpDelete, 0, space)
 	case 2:
 		sum, err := store.Increment(ctx, key, score)
-		w.same("Increment", err, sum, w.apply(key, persist.OpAdd, score, space))
+		w.same("Increment", err, sum, w.apply(key, backend.OpAdd, score, space))
 	}
-	query := persist.RankQuery{Ascending: w.rng.IntN(2) == 0, Limit: w.rng.IntN(8), Min: w.score() - 1, Max: w.score() + 1}
+	query := backend.RankQuery{Ascending: w.rng.IntN(2) == 0, Limit: w.rng.IntN(8), Min: w.score() - 1, Max: w.score() + 1}
 	rows, err := store.Sorted(ctx, query.Ascending, query.Limit, query.Min, query.Max)
 	w.same("Sorted", err, rows, w.model.Rank(space, query))
 }
 
 func (w *scoreWalk) writeBoard(board *persist.Leaderboard) {
 	ctx, key, score := w.Context(), w.key(), w.score()
-	spaces := []persist.Space{w.window(board.Name(), persist.AllTime), w.window(board.Name(), persist.Today), w.window(board.Name(), persist.ThisWeek)}
+	spaces := []backend.Space{w.window(board.Name(), persist.AllTime), w.window(board.Name(), persist.Today), w.window(board.Name(), persist.ThisWeek)}
 	switch call := w.rng.IntN(40); {
 	case call == 0:
 		for _, key := range strings.Split("abcdefg", "") {
 			wantError(w, board.Remove(ctx, key), nil)
-			w.apply(key, persist.OpDelete, 0, spaces...)
+			w.apply(key, backend.OpDelete, 0, spaces...)
 		}
 	case call < 8:
 		wantError(w, board.Set(ctx, key, score), nil)
-		w.apply(key, persist.OpPut, score, spaces...)
+		w.apply(key, backend.OpPut, score, spaces...)
 	case call < 16:
 		sum, err := board.Increment(ctx, key, score)
-		w.same("Increment", err, sum, w.apply(key, persist.OpAdd, score, spaces...))
+		w.same("Increment", err, sum, w.apply(key, backend.OpAdd, score, spaces...))
 	default:
 		best, err := board.Submit(ctx, key, score)
-		op := map[bool]persist.Op{true: persist.OpMin, false: persist.OpMax}[board.Ascending()]
+		op := map[bool]backend.Op{true: backend.OpMin, false: backend.OpMax}[board.Ascending()]
 		w.same("Submit", err, best, w.apply(key, op, score, spaces...))
 	}
 }
@@ -99,9 +100,9 @@ func (w *scoreWalk) readBoard(board *persist.Leaderboard, window persist.Window)
 	w.same("Get", err, []any{score, found}, []any{want.Score, has})
 
 	rows, err := board.Top(ctx, count, window)
-	w.same("Top", err, rows, w.model.Rank(space, persist.RankQuery{Ascending: board.Ascending(), Limit: count, Min: math.Inf(-1), Max: math.Inf(1)}))
+	w.same("Top", err, rows, w.model.Rank(space, backend.RankQuery{Ascending: board.Ascending(), Limit: count, Min: math.Inf(-1), Max: math.Inf(1)}))
 	rows, err = board.Around(ctx, key, count, window)
-	w.same("Around", err, rows, w.model.Rank(space, persist.RankQuery{Ascending: board.Ascending(), Key: key, Around: count}))
+	w.same("Around", err, rows, w.model.Rank(space, backend.RankQuery{Ascending: board.Ascending(), Key: key, Around: count}))
 }
 
 // advance lands on the last instant of a day, on the first of the next, or days later.
@@ -153,7 +154,7 @@ func TestOldWindowsAreDeleted(t *testing.T) {
 		other, _ := db.Leaderboard("other", false)
 		other.Warm()
 		synctest.Wait()
-		got, err := db.Backend().Spaces(t.Context(), persist.KindBoard)
+		got, err := db.Backend().Spaces(t.Context(), backend.KindBoard)
 		want := []string{"a@day-0@all", "a@day-0@day-2024-01-17", "a@day-0@week-2024-01-08", "a@day-0@week-2024-01-15"}
 		if wantError(t, err, nil); !slices.Equal(got, want) {
 			t.Fatalf("the windows left are %q", got)
@@ -166,7 +167,7 @@ func TestEraseLeavesNoScoreAndNoName(t *testing.T) {
 	db := memoryDB(t, persist.Options{Now: clock.Now})
 	board := must(db.Leaderboard("richest", false))
 	for _, key := range []string{"ada", "bob"} {
-		must(db.Backend().Commit(ctx, []persist.Write{{Ref: persist.PlayerNames.Ref(key), Expect: persist.AnyRev, Value: []byte(`"A name"`)}}))
+		must(db.Backend().Commit(ctx, []backend.Write{{Ref: persist.PlayerNames.Ref(key), Expect: backend.AnyRev, Value: []byte(`"A name"`)}}))
 	}
 	for range 8 {
 		clock.Advance(24 * time.Hour)
@@ -179,7 +180,7 @@ func TestEraseLeavesNoScoreAndNoName(t *testing.T) {
 			t.Errorf("the window %v holds %v", window, rows)
 		}
 	}
-	if rows := must(db.Backend().Scan(ctx, persist.PlayerNames, persist.Span{Limit: 10})); len(rows) != 1 || rows[0].Key != "bob" {
+	if rows := must(db.Backend().Scan(ctx, persist.PlayerNames, backend.Span{Limit: 10})); len(rows) != 1 || rows[0].Key != "bob" {
 		t.Errorf("the names left are %v", rows)
 	}
 }
@@ -194,7 +195,7 @@ func TestBoardsAreListedInTheirDirections(t *testing.T) {
 	wantError(t, board("laps", true).Set(ctx, "a", 1), nil)
 	wantError(t, board("turned", true).Set(ctx, "a", 1), nil)
 	wantError(t, board("turned", false).Set(ctx, "a", 1), nil)
-	_, err := db.Backend().Commit(ctx, board("with saves", false).Writes("a", persist.OpPut, 1))
+	_, err := db.Backend().Commit(ctx, board("with saves", false).Writes("a", backend.OpPut, 1))
 	wantError(t, err, nil)
 	for _, reader := range []*persist.Leaderboard{board("laps", false), board("with saves", true), board("empty", true)} {
 		_, err := reader.Top(ctx, 1, persist.AllTime)

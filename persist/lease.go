@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"moudserver/persist/backend"
 )
 
 var (
@@ -31,17 +33,17 @@ func (e heldError) Unwrap() error { return ErrInUse }
 
 // A vacancy shows that a key has no live holder. The zero value says that it has no lease.
 type vacancy struct {
-	lease Rev     // of a lease that nobody stands behind
-	proof []Write // commits only while that lease's server stays silent
+	lease backend.Rev     // of a lease that nobody stands behind
+	proof []backend.Write // commits only while that lease's server stays silent
 }
 
 // appendProof appends the writes that make a batch depend on the vacancy, and
 // that clear away an abandoned lease.
-func (v vacancy) appendProof(writes []Write, ref Ref) []Write {
-	if v.lease == Absent {
-		return append(writes, Write{Ref: ref, Op: OpCheck, Expect: Absent})
+func (v vacancy) appendProof(writes []backend.Write, ref backend.Ref) []backend.Write {
+	if v.lease == backend.Absent {
+		return append(writes, backend.Write{Ref: ref, Op: backend.OpCheck, Expect: backend.Absent})
 	}
-	return append(append(writes, Write{Ref: ref, Op: OpDelete, Expect: v.lease}), v.proof...)
+	return append(append(writes, backend.Write{Ref: ref, Op: backend.OpDelete, Expect: v.lease}), v.proof...)
 }
 
 // vacancy returns ErrOpen or ErrInUse if key has a live holder. It waits for a
@@ -54,8 +56,8 @@ func (s Store) vacancy(ctx context.Context, key string) (vacancy, error) {
 			return vacancy{}, err
 		}
 	}
-	holder, rev, err := readRecord[lease](ctx, s.db, s.ref(KindLease, key))
-	if err != nil || rev == Absent || holder.Server == t.server {
+	holder, rev, err := readRecord[lease](ctx, s.db, s.ref(backend.KindLease, key))
+	if err != nil || rev == backend.Absent || holder.Server == t.server {
 		return vacancy{lease: rev}, err
 	}
 	proof, err := t.fleet.proveDead(ctx, holder.Server)
@@ -71,19 +73,19 @@ func (s Store) vacancy(ctx context.Context, key string) (vacancy, error) {
 // dropLease removes, in the background, the lease of a session that has ended
 // without a release. It first commits fence, if there is one, which keeps a claim
 // that is still on its way from landing afterwards.
-func (s *Session) dropLease(fence *Write) {
-	db, ref := s.store.db, s.store.ref(KindLease, s.key)
+func (s *Session) dropLease(fence *backend.Write) {
+	db, ref := s.store.db, s.store.ref(backend.KindLease, s.key)
 	db.Go(func(ctx context.Context) {
 		// This fails only when the DB closes, and the lease then lapses with the heartbeat.
 		_ = persevere(ctx, func() error {
 			if fence != nil {
-				if _, err := db.backend.Commit(ctx, []Write{*fence}); unlessConflict(err) != nil {
+				if _, err := db.backend.Commit(ctx, []backend.Write{*fence}); unlessConflict(err) != nil {
 					return err
 				}
 			}
 			holder, rev, err := readRecord[lease](ctx, db, ref)
 			if err == nil && holder.Session == s.id {
-				_, err = db.backend.Commit(ctx, []Write{{Ref: ref, Op: OpDelete, Expect: rev}})
+				_, err = db.backend.Commit(ctx, []backend.Write{{Ref: ref, Op: backend.OpDelete, Expect: rev}})
 			}
 			return err
 		}, func(err error) bool { return err == nil })
@@ -101,11 +103,11 @@ type Holder struct {
 
 // Holders lists the open sessions by store and key.
 func (db *DB) Holders(ctx context.Context) ([]Holder, error) {
-	stores, err := db.backend.Spaces(ctx, KindLease)
+	stores, err := db.backend.Spaces(ctx, backend.KindLease)
 	if err != nil {
 		return nil, err
 	}
-	beats, err := db.scanAll(ctx, heartbeats, Span{KeysOnly: true})
+	beats, err := db.scanAll(ctx, heartbeats, backend.Span{KeysOnly: true})
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +117,7 @@ func (db *DB) Holders(ctx context.Context) ([]Holder, error) {
 	}
 	var holders []Holder
 	for _, store := range stores {
-		rows, err := db.scanAll(ctx, Space{KindLease, store}, Span{})
+		rows, err := db.scanAll(ctx, backend.KindLease.Space(store), backend.Span{})
 		if err != nil {
 			return nil, err
 		}
@@ -133,7 +135,7 @@ func (db *DB) Holders(ctx context.Context) ([]Holder, error) {
 
 // HolderOf describes the session that is open on one key, if any is.
 func (db *DB) HolderOf(ctx context.Context, store, key string) (holder Holder, held bool, err error) {
-	row, err := db.backend.Read(ctx, Space{KindLease, store}.Ref(key))
+	row, err := db.backend.Read(ctx, backend.KindLease.Space(store).Ref(key))
 	if err != nil || !row.Exists() {
 		return holder, false, err
 	}
@@ -145,7 +147,7 @@ func (db *DB) HolderOf(ctx context.Context, store, key string) (holder Holder, h
 	return holder, err == nil, err
 }
 
-func (db *DB) holder(store string, row Row) (Holder, error) {
+func (db *DB) holder(store string, row backend.Row) (Holder, error) {
 	l, err := parseRecord[lease](row)
 	return Holder{Store: store, Key: row.Key, Server: l.Server, Since: time.UnixMilli(l.Since), Here: l.Server == db.sessions.server}, err
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 func addCoin(_ context.Context, old []byte) ([]byte, error) {
@@ -164,10 +165,10 @@ func TestPausedHolderLosesAndNeverOverwrites(t *testing.T) {
 		a, b := c.start(), c.start()
 		busy, idle := a.open("ada"), a.open("bob")
 		arrive := a.delay()
-		a.fail(busy.save(coins(1)), persist.ErrUncertain)
+		a.fail(busy.save(coins(1)), backend.ErrUncertain)
 		b.succeed(b.take("ada").release(coins(100)))
 		b.set("bob", coins(200))
-		a.fail(arrive(), persist.ErrConflict)
+		a.fail(arrive(), backend.ErrConflict)
 		a.mend()
 		time.Sleep(time.Second)
 		busy.expectEnd(persist.Lost)
@@ -223,7 +224,7 @@ func TestHungHeartbeatsAreNotDeath(t *testing.T) {
 		inCluster(t, func(t *testing.T, c *cluster) {
 			a, b := c.start(), c.start()
 			h := a.open("ada")
-			a.stall(persist.KindServer)
+			a.stall(backend.KindServer)
 			time.Sleep(time.Minute)
 			var saves sync.WaitGroup
 			saves.Go(func() {
@@ -261,17 +262,17 @@ func TestUnansweredClaimLeavesNoLock(t *testing.T) {
 		inCluster(t, func(t *testing.T, c *cluster) {
 			a, b := c.start(), c.start()
 			a.loseAnswer()
-			arrive := func() error { return persist.ErrConflict }
+			arrive := func() error { return backend.ErrConflict }
 			if late {
 				arrive = a.delay()
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 			defer cancel()
 			_, err := a.load(ctx, "ada", true)
-			a.fail(err, persist.ErrUncertain)
+			a.fail(err, backend.ErrUncertain)
 			a.mend()
 			time.Sleep(time.Second)
-			a.fail(arrive(), persist.ErrConflict)
+			a.fail(arrive(), backend.ErrConflict)
 			b.open("ada")
 		})
 	}
@@ -284,15 +285,15 @@ func TestUnansweredSaveNeverLandsOnALaterOne(t *testing.T) {
 		a.succeed(h.save(coins(1)))
 
 		arrive := a.delay()
-		a.fail(h.save(coins(2)), persist.ErrUncertain)
+		a.fail(h.save(coins(2)), backend.ErrUncertain)
 		a.succeed(h.Stage(h.change(coins(1)).Snapshot))
 		a.mend()
 		a.succeed(h.Flush(t.Context()))
-		a.fail(arrive(), persist.ErrConflict)
+		a.fail(arrive(), backend.ErrConflict)
 		a.expect("ada", coins(1))
 
 		a.loseAnswer()
-		a.fail(h.save(coins(3)), persist.ErrUncertain)
+		a.fail(h.save(coins(3)), backend.ErrUncertain)
 		a.mend()
 		a.succeed(h.save(coins(1)))
 		a.expect("ada", coins(1))
@@ -305,7 +306,7 @@ func TestRetriedReleaseSparesALaterEdit(t *testing.T) {
 		a, b := c.start(), c.start()
 		h := a.open("ada")
 		a.loseAnswer()
-		a.fail(h.release(coins(1)), persist.ErrUncertain)
+		a.fail(h.release(coins(1)), backend.ErrUncertain)
 		must(b.Edit(t.Context(), "ada", addCoin))
 		a.mend()
 		a.succeed(h.Flush(t.Context()))
@@ -325,7 +326,7 @@ func TestCancellingAtAnyStepLeavesNothingStuck(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			commits := 0
-			a.onCommit(func(_ context.Context, apply func() (persist.Rev, error)) (persist.Rev, error) {
+			a.onCommit(func(_ context.Context, apply func() (backend.Rev, error)) (backend.Rev, error) {
 				if commits++; commits <= step/2 {
 					return apply()
 				}
@@ -334,7 +335,7 @@ func TestCancellingAtAnyStepLeavesNothingStuck(t *testing.T) {
 					_, _ = apply()
 				}
 				cancel()
-				return 0, persist.ErrUncertain
+				return 0, backend.ErrUncertain
 			})
 			want := "{}"
 			if h, err := a.load(ctx, "ada", true); err == nil {

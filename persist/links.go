@@ -4,11 +4,13 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"moudserver/persist/backend"
 )
 
 // links has a row for each leaderboard that a store's rules have ever named, for
 // tools that have no script to ask.
-var links = Space{KindSystem, "links"}
+var links = backend.KindSystem.Space("links")
 
 func (s Store) linkPrefix() string { return family(s.name) + "/" }
 
@@ -28,10 +30,10 @@ func (s Store) Link(boards []*Leaderboard) {
 
 func (s Store) link(ctx context.Context, boards []*Leaderboard) error {
 	known, err := s.linked(ctx)
-	var writes []Write
+	var writes []backend.Write
 	for _, board := range boards {
 		if !slices.Contains(known, board.name) {
-			writes = append(writes, Write{Ref: links.Ref(s.linkPrefix() + board.name), Expect: AnyRev, Value: []byte("true")})
+			writes = append(writes, backend.Write{Ref: links.Ref(s.linkPrefix() + board.name), Expect: backend.AnyRev, Value: []byte("true")})
 		}
 	}
 	if err == nil && len(writes) > 0 {
@@ -42,7 +44,7 @@ func (s Store) link(ctx context.Context, boards []*Leaderboard) error {
 
 // linked returns the names of the boards that Link has noted.
 func (s Store) linked(ctx context.Context) (names []string, _ error) {
-	rows, err := s.db.scanAll(ctx, links, Span{Prefix: s.linkPrefix(), KeysOnly: true})
+	rows, err := s.db.scanAll(ctx, links, backend.Span{Prefix: s.linkPrefix(), KeysOnly: true})
 	for _, row := range rows {
 		names = append(names, strings.TrimPrefix(row.Key, s.linkPrefix()))
 	}
@@ -64,13 +66,13 @@ func (s Store) EraseLinked(ctx context.Context, key string) ([]string, error) {
 	slices.Sort(boards)
 	boards = slices.Compact(boards)
 
-	stored, err := s.db.backend.Spaces(ctx, KindBoard)
+	stored, err := s.db.backend.Spaces(ctx, backend.KindBoard)
 	if err != nil {
 		return nil, err
 	}
 	windows := s.windows()
 	for _, name := range stored {
-		window := Space{KindBoard, name}
+		window := backend.KindBoard.Space(name)
 		if at, err := AddressOf(window.Ref(key)); err == nil && slices.Contains(boards, at.Store) && !slices.Contains(windows, window) {
 			windows = append(windows, window)
 		}

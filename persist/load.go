@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"moudserver/persist/backend"
 )
 
 // ErrOutbid is returned by a load when a later one has asked for the same key.
@@ -53,8 +55,8 @@ type loader struct {
 	options LoadOptions
 	data    []byte
 
-	undo    *Write // once a claim may have landed: conflicts with it, and changes nothing
-	bid     Rev    // of the row that names this load as the last to ask
+	undo    *backend.Write // once a claim may have landed: conflicts with it, and changes nothing
+	bid     backend.Rev    // of the row that names this load as the last to ask
 	asked   lease
 	askedAt time.Time
 }
@@ -67,7 +69,7 @@ func (l *loader) run(ctx context.Context) error {
 				return err
 			}
 		}
-		err := Retry(ctx, func() error { return l.claim(ctx) })
+		err := backend.Retry(ctx, func() error { return l.claim(ctx) })
 		if err == nil || !l.options.HandOver {
 			return err
 		}
@@ -78,7 +80,7 @@ func (l *loader) run(ctx context.Context) error {
 			return err
 		}
 		// A live holder lets go within moments, so the first tries come quickly.
-		if !Pause(ctx, min(time.Millisecond+time.Since(began)/4, 100*time.Millisecond)) {
+		if !backend.Pause(ctx, min(time.Millisecond+time.Since(began)/4, 100*time.Millisecond)) {
 			return fmt.Errorf("%w: %w", context.Cause(ctx), err)
 		}
 	}
@@ -123,19 +125,19 @@ func (l *loader) claim(ctx context.Context) error {
 	after.LoadCount++
 	after.CreatedAt = cmp.Or(after.CreatedAt, now.Unix())
 	writes := append(free.proof,
-		putRecord(store.ref(KindLease, l.key), free.lease, lease{l.table.server, l.id, now.UnixMilli()}),
+		putRecord(store.ref(backend.KindLease, l.key), free.lease, lease{l.table.server, l.id, now.UnixMilli()}),
 		putRecord(store.profileRef(l.key), profileRev, after),
-		Write{Ref: l.ref(), Op: OpCheck, Expect: row.Rev})
-	if l.bid != Absent {
+		backend.Write{Ref: l.ref(), Op: backend.OpCheck, Expect: row.Rev})
+	if l.bid != backend.Absent {
 		if err := l.checkBid(hold); err != nil {
 			return err
 		}
-		writes = append(writes, Write{Ref: l.bidRef(), Op: OpDelete, Expect: l.bid})
+		writes = append(writes, backend.Write{Ref: l.bidRef(), Op: backend.OpDelete, Expect: l.bid})
 	}
 	fence, err := db.backend.Commit(hold, writes)
-	if err == nil || errors.Is(err, ErrUncertain) {
+	if err == nil || errors.Is(err, backend.ErrUncertain) {
 		undo := putRecord(store.profileRef(l.key), profileRev, before)
-		l.undo, l.bid = &undo, Absent
+		l.undo, l.bid = &undo, backend.Absent
 	}
 	if err != nil {
 		return err
@@ -144,9 +146,9 @@ func (l *loader) claim(ctx context.Context) error {
 }
 
 // read sets the load's data, and returns what the row holds.
-func (l *loader) read(row Row) (stored packedSave, err error) {
+func (l *loader) read(row backend.Row) (stored packedSave, err error) {
 	stored = packedSave{value: row.Value, schema: row.Schema}
-	if text, err := Unpack(row.Value); err == nil { // otherwise readProfile says what is wrong
+	if text, err := backend.Unpack(row.Value); err == nil { // otherwise readProfile says what is wrong
 		row.Value = text
 	}
 	l.data, err = l.store.readProfile(l.key, row)
@@ -157,7 +159,7 @@ func (l *loader) read(row Row) (stored packedSave, err error) {
 }
 
 // open turns a claim that was stored into a session.
-func (l *loader) open(ctx context.Context, fence Rev, profile profile, row Row, stored packedSave) error {
+func (l *loader) open(ctx context.Context, fence backend.Rev, profile profile, row backend.Row, stored packedSave) error {
 	l.table.mu.Lock()
 	defer l.table.mu.Unlock()
 	if l.table.closing {
@@ -177,8 +179,8 @@ func (l *loader) open(ctx context.Context, fence Rev, profile profile, row Row, 
 // ask has the holder hand the key over. Of the loads that wait for one key, the
 // last to ask gets it: that is the server the player is on.
 func (l *loader) ask(ctx context.Context, holder lease) error {
-	var writes []Write
-	if l.bid == Absent {
+	var writes []backend.Write
+	if l.bid == backend.Absent {
 		writes = append(writes, l.bidWrite())
 	} else if err := l.checkBid(ctx); err != nil {
 		return err
@@ -196,10 +198,12 @@ func (l *loader) ask(ctx context.Context, holder lease) error {
 
 const bidTTL = time.Hour
 
-func (l *loader) bidRef() Ref { return Space{KindServer, "bids:" + l.store.name}.Ref(l.key) }
+func (l *loader) bidRef() backend.Ref {
+	return backend.KindServer.Space("bids:" + l.store.name).Ref(l.key)
+}
 
-func (l *loader) bidWrite() Write {
-	bid := putRecord(l.bidRef(), AnyRev, l.id)
+func (l *loader) bidWrite() backend.Write {
+	bid := putRecord(l.bidRef(), backend.AnyRev, l.id)
 	bid.TTL = bidTTL
 	return bid
 }
@@ -223,12 +227,12 @@ func (l *loader) giveUp() {
 	l.end(Lost)
 	l.table.mu.Unlock()
 	db := l.store.db
-	if l.bid != Absent {
+	if l.bid != backend.Absent {
 		db.Go(func(ctx context.Context) {
 			// If this fails, the request expires.
-			_, _ = db.backend.Commit(ctx, []Write{
-				{Ref: l.bidRef(), Op: OpDelete, Expect: l.bid},
-				{Ref: tell(l.asked, errandHandOver).Ref, Op: OpDelete, Expect: AnyRev},
+			_, _ = db.backend.Commit(ctx, []backend.Write{
+				{Ref: l.bidRef(), Op: backend.OpDelete, Expect: l.bid},
+				{Ref: tell(l.asked, errandHandOver).Ref, Op: backend.OpDelete, Expect: backend.AnyRev},
 			})
 		})
 	}

@@ -1,7 +1,6 @@
 package persist
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,25 +8,19 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"moudserver/persist/backend"
 )
 
 // ErrNested is returned by Lock when the caller already holds the row.
 var ErrNested = errors.New("is being changed by the call that this function was given to; change the value that the function receives instead")
 
-// Compare orders rows by kind, then space name, then key.
-func (r Ref) Compare(other Ref) int {
-	if r.Space != other.Space {
-		return cmp.Or(cmp.Compare(r.Kind, other.Kind), cmp.Compare(r.Name, other.Name))
-	}
-	return cmp.Compare(r.Key, other.Key)
-}
-
 // A Hold is a set of locked rows, and the context for the work done under them.
 type Hold struct {
 	context.Context
 	locks    *rowLocks
-	refs     []Ref
-	one      [1]Ref // backs refs in the usual case
+	refs     []backend.Ref
+	one      [1]backend.Ref // backs refs in the usual case
 	released atomic.Bool
 }
 
@@ -52,11 +45,11 @@ func (h *Hold) Unlock() {
 // calls on one key queue up, in order, and do not conflict. Pass the Hold as the
 // context of callbacks: a call made with it that locks one of the same rows
 // fails with ErrNested, where it would otherwise wait for ever.
-func (db *DB) Lock(ctx context.Context, refs ...Ref) (*Hold, error) {
+func (db *DB) Lock(ctx context.Context, refs ...backend.Ref) (*Hold, error) {
 	hold := &Hold{Context: ctx, locks: &db.locks}
 	hold.refs = append(hold.one[:0], refs...)
 	if len(refs) > 1 {
-		slices.SortFunc(hold.refs, Ref.Compare)
+		slices.SortFunc(hold.refs, backend.Ref.Compare)
 		hold.refs = slices.Compact(hold.refs)
 	}
 	for i, ref := range hold.refs {
@@ -69,7 +62,7 @@ func (db *DB) Lock(ctx context.Context, refs ...Ref) (*Hold, error) {
 }
 
 // holds reports whether ctx descends from a live Hold of the row.
-func holds(ctx context.Context, ref Ref) bool {
+func holds(ctx context.Context, ref backend.Ref) bool {
 	hold, ok := ctx.Value(holdKey{}).(*Hold)
 	if !ok {
 		return false
@@ -101,14 +94,14 @@ type rowLocks struct {
 // lines is a map whose first entry needs no hashing. On a lone server there is seldom another.
 type lines struct {
 	first    line // unused while it has no holder
-	firstRef Ref
-	others   map[Ref]line
+	firstRef backend.Ref
+	others   map[backend.Ref]line
 }
 
-func (m *lines) isFirst(ref Ref) bool { return m.first.holder != nil && m.firstRef == ref }
+func (m *lines) isFirst(ref backend.Ref) bool { return m.first.holder != nil && m.firstRef == ref }
 
 // get returns a line with no holder for a row that is not locked.
-func (m *lines) get(ref Ref) line {
+func (m *lines) get(ref backend.Ref) line {
 	if m.isFirst(ref) {
 		return m.first
 	}
@@ -116,14 +109,14 @@ func (m *lines) get(ref Ref) line {
 }
 
 // set frees the row if l has no holder.
-func (m *lines) set(ref Ref, l line) {
+func (m *lines) set(ref backend.Ref, l line) {
 	switch {
 	case m.isFirst(ref) || m.first.holder == nil && len(m.others) == 0:
 		m.first, m.firstRef = l, ref
 	case l.holder == nil:
 		delete(m.others, ref)
 	case m.others == nil:
-		m.others = map[Ref]line{ref: l}
+		m.others = map[backend.Ref]line{ref: l}
 	default:
 		m.others[ref] = l
 	}
@@ -139,7 +132,7 @@ type waiter struct {
 	turn chan struct{}
 }
 
-func (l *rowLocks) acquire(ctx context.Context, ref Ref) error {
+func (l *rowLocks) acquire(ctx context.Context, ref backend.Ref) error {
 	l.mu.Lock()
 	queue := l.lines.get(ref)
 	if queue.holder == nil {
@@ -162,7 +155,7 @@ func (l *rowLocks) acquire(ctx context.Context, ref Ref) error {
 	return err
 }
 
-func (l *rowLocks) await(ctx context.Context, ref Ref, turn <-chan struct{}) error {
+func (l *rowLocks) await(ctx context.Context, ref backend.Ref, turn <-chan struct{}) error {
 	var due <-chan time.Time
 	help, helping := ctx.Value(helperKey{}).(Helper)
 	if helping {
@@ -189,7 +182,7 @@ func (l *rowLocks) await(ctx context.Context, ref Ref, turn <-chan struct{}) err
 }
 
 // leave takes a caller out of the line, or passes the row on if its turn came meanwhile.
-func (l *rowLocks) leave(ref Ref, turn chan struct{}) {
+func (l *rowLocks) leave(ref backend.Ref, turn chan struct{}) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	queue := l.lines.get(ref)
@@ -200,7 +193,7 @@ func (l *rowLocks) leave(ref Ref, turn chan struct{}) {
 	}
 }
 
-func (l *rowLocks) release(refs []Ref) {
+func (l *rowLocks) release(refs []backend.Ref) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, ref := range refs {
@@ -208,7 +201,7 @@ func (l *rowLocks) release(refs []Ref) {
 	}
 }
 
-func (l *rowLocks) pass(ref Ref) {
+func (l *rowLocks) pass(ref backend.Ref) {
 	waiting := l.lines.get(ref).waiting
 	if len(waiting) == 0 {
 		l.lines.set(ref, line{})

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"moudserver/persist/backend"
 )
 
 // MaxMail is the most messages that may wait for one key.
@@ -30,13 +32,13 @@ func (s Store) Send(ctx context.Context, key string, data []byte) error {
 	if err != nil {
 		return fmt.Errorf("the message %w: %w", ErrRefused, err)
 	}
-	counter := s.ref(KindMail, family(key)) // holds the last ID, so that none is used twice
+	counter := s.ref(backend.KindMail, family(key)) // holds the last ID, so that none is used twice
 	hold, err := s.db.Lock(ctx, counter)
 	if err != nil {
 		return err
 	}
 	defer hold.Unlock()
-	return Retry(hold, func() error {
+	return backend.Retry(hold, func() error {
 		last, rev, err := readRecord[int64](hold, s.db, counter)
 		if err != nil {
 			return err
@@ -44,11 +46,11 @@ func (s Store) Send(ctx context.Context, key string, data []byte) error {
 		if err := s.checkRoom(hold, key, last); err != nil {
 			return err
 		}
-		writes := []Write{
+		writes := []backend.Write{
 			putRecord(counter, rev, last+1),
-			{Ref: s.ref(KindMail, member(key, last+1)), Expect: AnyRev, Value: packed},
+			{Ref: s.ref(backend.KindMail, member(key, last+1)), Expect: backend.AnyRev, Value: packed},
 		}
-		return s.commitAndTell(hold, key, writes, OpCheck, errandMail)
+		return s.commitAndTell(hold, key, writes, backend.OpCheck, errandMail)
 	})
 }
 
@@ -58,7 +60,7 @@ func (s Store) checkRoom(ctx context.Context, key string, last int64) error {
 	if last < MaxMail {
 		return nil
 	}
-	space, span := Space{KindMail, s.name}, Span{Prefix: family(key) + "/", Limit: 1, KeysOnly: true}
+	space, span := backend.KindMail.Space(s.name), backend.Span{Prefix: family(key) + "/", Limit: 1, KeysOnly: true}
 	rows, err := s.db.backend.Scan(ctx, space, span)
 	if err != nil || len(rows) == 0 || rows[0].Key > member(key, last-MaxMail+1) {
 		return err
@@ -72,16 +74,16 @@ func (s Store) checkRoom(ctx context.Context, key string, last int64) error {
 
 // commitAndTell commits writes with op on the key's lease, and with an errand for
 // its holder, if it has one.
-func (s Store) commitAndTell(ctx context.Context, key string, writes []Write, op Op, what errand) error {
-	holder, rev, err := readRecord[lease](ctx, s.db, s.ref(KindLease, key))
+func (s Store) commitAndTell(ctx context.Context, key string, writes []backend.Write, op backend.Op, what errand) error {
+	holder, rev, err := readRecord[lease](ctx, s.db, s.ref(backend.KindLease, key))
 	if err != nil {
 		return err
 	}
-	writes = append(writes, Write{Ref: s.ref(KindLease, key), Op: op, Expect: rev})
-	if rev != Absent && (s.db.Fleet() || what == errandErased) {
+	writes = append(writes, backend.Write{Ref: s.ref(backend.KindLease, key), Op: op, Expect: rev})
+	if rev != backend.Absent && (s.db.Fleet() || what == errandErased) {
 		writes = append(writes, tell(holder, what))
 	}
-	if _, err := s.db.backend.Commit(ctx, writes); err != nil || rev == Absent {
+	if _, err := s.db.backend.Commit(ctx, writes); err != nil || rev == backend.Absent {
 		return err
 	}
 	if holder.Server == s.db.sessions.server {
@@ -96,14 +98,14 @@ func (s Store) commitAndTell(ctx context.Context, key string, writes []Write, op
 // Change that names one removes it.
 func (s *Session) Mail(ctx context.Context, after int64) ([]Message, error) {
 	prefix := family(s.key) + "/"
-	rows, err := s.store.db.scanAll(ctx, Space{KindMail, s.store.name}, Span{Prefix: prefix, After: member(s.key, after)})
+	rows, err := s.store.db.scanAll(ctx, backend.KindMail.Space(s.store.name), backend.Span{Prefix: prefix, After: member(s.key, after)})
 	if err != nil {
 		return nil, err
 	}
 	messages := make([]Message, len(rows))
 	for i, row := range rows {
 		id, badKey := strconv.ParseInt(strings.TrimPrefix(row.Key, prefix), 10, 64)
-		data, badValue := Unpack(row.Value)
+		data, badValue := backend.Unpack(row.Value)
 		if err := errors.Join(badKey, badValue); err != nil {
 			return nil, fmt.Errorf("the message %q is damaged: %w", row.Key, err)
 		}

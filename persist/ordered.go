@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"math"
+
+	"moudserver/persist/backend"
 )
 
 // MaxSorted is the most rows that OrderedStore.Sorted returns.
@@ -12,7 +14,7 @@ const MaxSorted = 1000
 // An OrderedStore keeps one number for each key, in order.
 type OrderedStore struct {
 	db    *DB
-	space Space
+	space backend.Space
 }
 
 // OrderedStore returns the ordered store with this name, and starts to load its ranks.
@@ -20,7 +22,7 @@ func (db *DB) OrderedStore(name string) (*OrderedStore, error) {
 	if err := CheckStoreName(name); err != nil {
 		return nil, err
 	}
-	s := &OrderedStore{db, Space{KindOrdered, name}}
+	s := &OrderedStore{db, backend.KindOrdered.Space(name)}
 	db.warm(s.space)
 	return s, nil
 }
@@ -35,41 +37,41 @@ func (s *OrderedStore) Get(ctx context.Context, key string) (float64, bool, erro
 
 // Set replaces a key's score.
 func (s *OrderedStore) Set(ctx context.Context, key string, score float64) error {
-	_, err := s.write(ctx, key, OpPut, score)
+	_, err := s.write(ctx, key, backend.OpPut, score)
 	return err
 }
 
 // Increment adds to a key's score, which starts at 0, and returns the sum.
 func (s *OrderedStore) Increment(ctx context.Context, key string, by float64) (float64, error) {
-	return s.write(ctx, key, OpAdd, by)
+	return s.write(ctx, key, backend.OpAdd, by)
 }
 
 // Remove deletes a key's score, if it has one.
 func (s *OrderedStore) Remove(ctx context.Context, key string) error {
-	_, err := s.write(ctx, key, OpDelete, 0)
+	_, err := s.write(ctx, key, backend.OpDelete, 0)
 	return err
 }
 
-func (s *OrderedStore) write(ctx context.Context, key string, op Op, score float64) (float64, error) {
+func (s *OrderedStore) write(ctx context.Context, key string, op backend.Op, score float64) (float64, error) {
 	if err := s.db.admitScore(key, score, 1); err != nil {
 		return 0, err
 	}
-	writes := []Write{scoreWrite(s.space.Ref(key), op, score)}
+	writes := []backend.Write{scoreWrite(s.space.Ref(key), op, score)}
 	_, err := s.db.backend.Commit(ctx, writes)
 	return writes[0].Score, err
 }
 
 // Sorted returns the first rows, up to limit and MaxSorted, whose scores are from
 // low to high. Equal scores are in ascending key order in both directions.
-func (s *OrderedStore) Sorted(ctx context.Context, ascending bool, limit int, low, high float64) ([]Ranked, error) {
+func (s *OrderedStore) Sorted(ctx context.Context, ascending bool, limit int, low, high float64) ([]backend.Ranked, error) {
 	if math.IsNaN(low) || math.IsNaN(high) {
 		return nil, errors.New("a bound must be a number, not NaN")
 	}
-	return s.db.first(ctx, s.space, RankQuery{Ascending: ascending, Limit: min(limit, MaxSorted), Min: low, Max: high}, 1)
+	return s.db.first(ctx, s.space, backend.RankQuery{Ascending: ascending, Limit: min(limit, MaxSorted), Min: low, Max: high}, 1)
 }
 
-func scoreWrite(ref Ref, op Op, score float64) Write {
-	return Write{Ref: ref, Op: op, Expect: AnyRev, Score: score}
+func scoreWrite(ref backend.Ref, op backend.Op, score float64) backend.Write {
+	return backend.Write{Ref: ref, Op: op, Expect: backend.AnyRev, Score: score}
 }
 
 // CheckScore refuses NaN and the infinities.
@@ -94,7 +96,7 @@ func (db *DB) admitScore(key string, score float64, cost int) error {
 	return db.Spend(cost)
 }
 
-func (db *DB) score(ctx context.Context, ref Ref) (float64, bool, error) {
+func (db *DB) score(ctx context.Context, ref backend.Ref) (float64, bool, error) {
 	if err := db.admitScore(ref.Key, 0, 1); err != nil {
 		return 0, false, err
 	}
@@ -102,7 +104,7 @@ func (db *DB) score(ctx context.Context, ref Ref) (float64, bool, error) {
 	return row.Score, row.Exists(), err
 }
 
-func (db *DB) first(ctx context.Context, space Space, query RankQuery, cost int) ([]Ranked, error) {
+func (db *DB) first(ctx context.Context, space backend.Space, query backend.RankQuery, cost int) ([]backend.Ranked, error) {
 	if query.Limit < 1 {
 		return nil, nil
 	}
@@ -112,8 +114,8 @@ func (db *DB) first(ctx context.Context, space Space, query RankQuery, cost int)
 	return db.backend.Rank(ctx, space, query)
 }
 
-func (db *DB) warm(space Space) {
-	if warmer, ok := db.backend.(Warmer); ok {
+func (db *DB) warm(space backend.Space) {
+	if warmer, ok := db.backend.(backend.Warmer); ok {
 		warmer.Warm(space)
 	}
 }

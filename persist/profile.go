@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+
+	"moudserver/persist/backend"
 )
 
 // PlayerNames holds the names that players chose, as JSON strings by id.
-var PlayerNames = Space{KindSystem, "names"}
+var PlayerNames = backend.KindSystem.Space("names")
 
 // A profile is what is known about a save beside its value. While a session holds
 // the key, only that session changes it.
@@ -28,22 +30,24 @@ func family(key string) string { return strconv.Itoa(len(key)) + ":" + key }
 // member returns the key of a numbered row in a family. Such keys sort by number.
 func member(key string, n int64) string { return fmt.Sprintf("%s/%012d", family(key), n) }
 
-func (s Store) profileRef(key string) Ref { return s.ref(KindProfile, family(key)) }
+func (s Store) profileRef(key string) backend.Ref { return s.ref(backend.KindProfile, family(key)) }
 
 // purchaseRef names the row that holds a purchase's place among those granted, from 1.
-func (s Store) purchaseRef(key, id string) Ref { return s.ref(KindProfile, family(key)+"/"+id) }
+func (s Store) purchaseRef(key, id string) backend.Ref {
+	return s.ref(backend.KindProfile, family(key)+"/"+id)
+}
 
 // readRecord reads one of the server's own rows. A missing one is the zero T.
-func readRecord[T any](ctx context.Context, db *DB, ref Ref) (record T, rev Rev, err error) {
+func readRecord[T any](ctx context.Context, db *DB, ref backend.Ref) (record T, rev backend.Rev, err error) {
 	row, err := db.backend.Read(ctx, ref)
 	if err != nil || !row.Exists() {
-		return record, Absent, err
+		return record, backend.Absent, err
 	}
 	record, err = parseRecord[T](row)
 	return record, row.Rev, err
 }
 
-func parseRecord[T any](row Row) (record T, err error) {
+func parseRecord[T any](row backend.Row) (record T, err error) {
 	if err := json.Unmarshal(row.Value, &record); err != nil {
 		return record, fmt.Errorf("the record %q is damaged: %w", row.Key, err)
 	}
@@ -51,7 +55,7 @@ func parseRecord[T any](row Row) (record T, err error) {
 }
 
 // putRecord returns the write that stores a record, which holds only text and numbers.
-func putRecord[T any](ref Ref, expect Rev, record T) Write {
+func putRecord[T any](ref backend.Ref, expect backend.Rev, record T) backend.Write {
 	text, _ := json.Marshal(record)
-	return Write{Ref: ref, Expect: expect, Value: text}
+	return backend.Write{Ref: ref, Expect: expect, Value: text}
 }

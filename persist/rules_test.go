@@ -11,6 +11,7 @@ import (
 
 	"moudserver/internal/jsontext"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 	"moudserver/persist/schema"
 )
@@ -140,8 +141,8 @@ func TestRestoreMigratesAndNamesLaterPurchases(t *testing.T) {
 	})
 }
 
-func (n *node) rows(kind persist.Kind) int {
-	return len(must(n.db.Backend().Scan(n.t.Context(), persist.Space{Kind: kind, Name: "players"}, persist.Span{Limit: 10000})))
+func (n *node) rows(kind backend.Kind) int {
+	return len(must(n.db.Backend().Scan(n.t.Context(), backend.Space{Kind: kind, Name: "players"}, backend.Span{Limit: 10000})))
 }
 
 func TestHistoryThinsWithAge(t *testing.T) {
@@ -153,8 +154,8 @@ func TestHistoryThinsWithAge(t *testing.T) {
 				n.succeed(n.open("ada").release(coins(i + 1)))
 			}
 			versions := must(n.Versions(t.Context(), "ada"))
-			if len(versions) < want[0] || len(versions) > want[1] || n.rows(persist.KindVersion) != len(versions) {
-				t.Fatalf("%d versions are listed and %d stored, want %v", len(versions), n.rows(persist.KindVersion), want)
+			if len(versions) < want[0] || len(versions) > want[1] || n.rows(backend.KindVersion) != len(versions) {
+				t.Fatalf("%d versions are listed and %d stored, want %v", len(versions), n.rows(backend.KindVersion), want)
 			}
 			for _, v := range versions {
 				if data := must(n.ReadVersion(t.Context(), "ada", v.Number)); string(data) != coins(int(v.Number)) {
@@ -180,7 +181,7 @@ func TestEraseRemovesEverythingAndEndsARemoteSession(t *testing.T) {
 		b.succeed(b.Erase(t.Context(), "ada"))
 		h.expectEnd(persist.Erased)
 		a.fail(h.save(coins(3)), persist.ErrEnded)
-		for _, kind := range []persist.Kind{persist.KindSave, persist.KindProfile, persist.KindMail, persist.KindVersion, persist.KindLease} {
+		for _, kind := range []backend.Kind{backend.KindSave, backend.KindProfile, backend.KindMail, backend.KindVersion, backend.KindLease} {
 			if n := b.rows(kind); n != 0 {
 				t.Errorf("%d rows of kind %d are left", n, kind)
 			}
@@ -190,19 +191,19 @@ func TestEraseRemovesEverythingAndEndsARemoteSession(t *testing.T) {
 
 // The zstd coders outlive a test, so this one runs outside a bubble.
 func TestLargeSavesAreCompressed(t *testing.T) {
-	db := persist.New(journal.Memory(persist.Options{}), persist.Options{})
+	db := persist.New(journal.Memory(backend.Options{}), persist.Options{})
 	defer db.Close()
 	n := &node{Store: must(db.Store("players")), t: t, db: db}
 	large := fmt.Sprintf(`{"diary":%q}`, strings.Repeat("dear diary ", 10000))
 	n.succeed(n.open("ada").release(large))
-	row := must(db.Backend().Read(t.Context(), persist.Space{Kind: persist.KindSave, Name: "players"}.Ref("ada")))
-	if !persist.Compressed(row.Value) || n.open("ada").loaded != large {
+	row := must(db.Backend().Read(t.Context(), backend.Space{Kind: backend.KindSave, Name: "players"}.Ref("ada")))
+	if !backend.Compressed(row.Value) || n.open("ada").loaded != large {
 		t.Fatalf("%d bytes are stored", len(row.Value))
 	}
 }
 
 func BenchmarkStoreSet(b *testing.B) {
-	db := persist.New(journal.Memory(persist.Options{}), persist.Options{})
+	db := persist.New(journal.Memory(backend.Options{}), persist.Options{})
 	defer db.Close()
 	store, data := must(db.Store("players")), fmt.Appendf(nil, `{"diary":%q}`, strings.Repeat("x", 1000))
 	keys := make([]string, 10000)

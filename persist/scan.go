@@ -1,10 +1,14 @@
 package persist
 
-import "context"
+import (
+	"context"
+
+	"moudserver/persist/backend"
+)
 
 // Visit calls fn with each row of a span, whatever its Limit, until fn returns
 // false. It reads a page at a time, so the rows are not those of one moment.
-func (db *DB) Visit(ctx context.Context, space Space, span Span, fn func(Row) bool) error {
+func (db *DB) Visit(ctx context.Context, space backend.Space, span backend.Span, fn func(backend.Row) bool) error {
 	for span.Limit = 1000; ; {
 		rows, err := db.backend.Scan(ctx, space, span)
 		if err != nil {
@@ -25,20 +29,10 @@ func (db *DB) Visit(ctx context.Context, space Space, span Span, fn func(Row) bo
 }
 
 // scanAll returns every row of a span, whatever its Limit.
-func (db *DB) scanAll(ctx context.Context, space Space, span Span) (all []Row, err error) {
-	err = db.Visit(ctx, space, span, func(row Row) bool {
+func (db *DB) scanAll(ctx context.Context, space backend.Space, span backend.Span) (all []backend.Row, err error) {
+	err = db.Visit(ctx, space, span, func(row backend.Row) bool {
 		all = append(all, row)
 		return true
 	})
 	return all, err
-}
-
-// HoldsRows reports whether a backend has a row of any kind up to last.
-func HoldsRows(ctx context.Context, backend Backend, last Kind) (bool, error) {
-	for kind := last; kind >= KindSave; kind-- {
-		if names, err := backend.Spaces(ctx, kind); err != nil || len(names) > 0 {
-			return true, err
-		}
-	}
-	return false, nil
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"moudserver/persist/backend"
 )
 
 // An EndReason says why a session ended.
@@ -38,12 +40,12 @@ type Session struct {
 
 	// The rest is guarded by table.mu.
 
-	fence        Rev // of the lease; Absent while loading
+	fence        backend.Rev // of the lease; Absent while loading
 	profile      profile
-	rev          Rev        // of the value's row
-	stored       packedSave // what that row holds
-	loadedSchema int        // the schema version that it had
-	unsure       bool       // a commit went unanswered, so the rows may hold something else
+	rev          backend.Rev // of the value's row
+	stored       packedSave  // what that row holds
+	loadedSchema int         // the schema version that it had
+	unsure       bool        // a commit went unanswered, so the rows may hold something else
 
 	staged  *stagedSave // the newest snapshot, yet to be checked
 	sound   *soundSave  // the newest that passed its checks, yet to be stored
@@ -92,7 +94,7 @@ type News struct {
 // Key returns the key that the session holds.
 func (s *Session) Key() string { return s.key }
 
-func (s *Session) ref() Ref { return s.store.ref(KindSave, s.key) }
+func (s *Session) ref() backend.Ref { return s.store.ref(backend.KindSave, s.key) }
 
 // LoadCount returns how many sessions the key has had, this one included.
 func (s *Session) LoadCount() int {
@@ -128,7 +130,7 @@ func (s *Session) News() News {
 
 // announce tells the owner that there is news. The caller holds table.mu.
 func (s *Session) announce() {
-	if s.fence != Absent && !s.woken && s.wake != nil {
+	if s.fence != backend.Absent && !s.woken && s.wake != nil {
 		s.woken = true
 		s.wake()
 	}
@@ -188,7 +190,7 @@ func (s *Session) BeginRelease(reason EndReason) {
 // Otherwise it sees a release through.
 func (s *Session) awaitRelease(ctx context.Context) error {
 	s.table.mu.Lock()
-	holding, leaving := s.fence != Absent && s.ended == "", s.leaving != ""
+	holding, leaving := s.fence != backend.Absent && s.ended == "", s.leaving != ""
 	s.table.mu.Unlock()
 	if !holding {
 		return nil

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"moudserver/persist/backend"
 )
 
 // ErrClosing is returned by a load that the server's stop has cut short.
@@ -24,7 +26,7 @@ type sessionTable struct {
 	fleet  *presence
 
 	mu      sync.Mutex
-	byKey   map[Ref]*Session // from the start of the load to the end
+	byKey   map[backend.Ref]*Session // from the start of the load to the end
 	byID    map[string]*Session
 	lastID  int64
 	closing bool
@@ -35,7 +37,7 @@ func newSessionTable(db *DB) *sessionTable {
 	t := &sessionTable{
 		db:     db,
 		server: fmt.Sprintf("%s/%d/%s", strings.Join(strings.Fields(strings.ToValidUTF8(host, "")), "-"), os.Getpid(), rand.Text()[:10]),
-		byKey:  map[Ref]*Session{},
+		byKey:  map[backend.Ref]*Session{},
 		byID:   map[string]*Session{},
 	}
 	t.fleet = newPresence(t)
@@ -53,7 +55,7 @@ func (db *DB) OpenSessions() int {
 func (t *sessionTable) find(store, key string) *Session {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.byKey[Ref{Space{KindSave, store}, key}]
+	return t.byKey[backend.KindSave.Space(store).Ref(key)]
 }
 
 // reserve enters a session that is about to load. It waits for a release that has
@@ -94,7 +96,7 @@ func (t *sessionTable) enter(s *Session) (*Session, error) {
 func (t *sessionTable) close() error {
 	t.mu.Lock()
 	t.closing = true
-	sessions := slices.DeleteFunc(slices.Collect(maps.Values(t.byID)), func(s *Session) bool { return s.fence == Absent })
+	sessions := slices.DeleteFunc(slices.Collect(maps.Values(t.byID)), func(s *Session) bool { return s.fence == backend.Absent })
 	t.mu.Unlock()
 
 	failures := make([]error, len(sessions))

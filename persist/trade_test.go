@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // An economy plays one story: a purchase of 100 coins and a gift of 10 for ada, who
@@ -76,7 +77,7 @@ func TestCrashAtEveryWriteOfAGrantAMessageAndATrade(t *testing.T) {
 			a, b := c.start(), c.start()
 			b.succeed(b.Send(t.Context(), "ada", []byte(coins(10))))
 			commits := 0
-			a.onCommit(func(ctx context.Context, apply func() (persist.Rev, error)) (persist.Rev, error) {
+			a.onCommit(func(ctx context.Context, apply func() (backend.Rev, error)) (backend.Rev, error) {
 				if commits++; commits <= crash/2 {
 					return apply()
 				}
@@ -151,7 +152,7 @@ func TestCoinsAreConservedAfterEveryCommit(t *testing.T) {
 				return all, sum
 			}
 			turn := make(chan struct{}, 1)
-			a.onCommit(func(_ context.Context, apply func() (persist.Rev, error)) (rev persist.Rev, err error) {
+			a.onCommit(func(_ context.Context, apply func() (backend.Rev, error)) (rev backend.Rev, err error) {
 				turn <- struct{}{}
 				defer func() { <-turn }()
 				time.Sleep(time.Duration(faults.IntN(20)) * time.Millisecond)
@@ -163,7 +164,7 @@ func TestCoinsAreConservedAfterEveryCommit(t *testing.T) {
 					t.Errorf("seed %d: the catalog holds %v", seed, all)
 				}
 				if fault < 2 {
-					return 0, persist.ErrUncertain
+					return 0, backend.ErrUncertain
 				}
 				return rev, err
 			})
@@ -196,7 +197,7 @@ func TestMailReachesAHolderThatHearsNoNotices(t *testing.T) {
 		a.deafen()
 		h := a.open("ada")
 		b.loseAnswer()
-		b.fail(b.Send(t.Context(), "ada", []byte(`"hello"`)), persist.ErrUncertain)
+		b.fail(b.Send(t.Context(), "ada", []byte(`"hello"`)), backend.ErrUncertain)
 		h.expectEnd("")
 		if mail := must(h.Mail(t.Context(), 0)); !h.mail || len(mail) != 1 || string(mail[0].Data) != `"hello"` {
 			t.Fatalf("told: %v; the mail is %v", h.mail, mail)

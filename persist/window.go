@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"moudserver/persist/backend"
 )
 
 // A Window is the stretch of time whose scores a leaderboard shows. Days and
@@ -88,25 +90,25 @@ func (db *DB) pruneOnce(day time.Time) {
 }
 
 func (db *DB) prune(ctx context.Context, day time.Time) error {
-	names, err := db.backend.Spaces(ctx, KindBoard)
+	names, err := db.backend.Spaces(ctx, backend.KindBoard)
 	for _, name := range names {
 		if err == nil && outdated(name, day) {
-			err = db.empty(ctx, Space{KindBoard, name})
+			err = db.empty(ctx, backend.KindBoard.Space(name))
 		}
 	}
 	return err
 }
 
 // empty deletes the rows of a space, in batches too small to hold up other calls.
-func (db *DB) empty(ctx context.Context, space Space) error {
-	for span := (Span{Limit: 256, KeysOnly: true}); ctx.Err() == nil; {
+func (db *DB) empty(ctx context.Context, space backend.Space) error {
+	for span := (backend.Span{Limit: 256, KeysOnly: true}); ctx.Err() == nil; {
 		rows, err := db.backend.Scan(ctx, space, span)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		writes := make([]Write, len(rows))
+		writes := make([]backend.Write, len(rows))
 		for i, row := range rows {
-			writes[i] = scoreWrite(space.Ref(row.Key), OpDelete, 0)
+			writes[i] = scoreWrite(space.Ref(row.Key), backend.OpDelete, 0)
 		}
 		if _, err := db.backend.Commit(ctx, writes); err != nil {
 			return err
@@ -117,4 +119,4 @@ func (db *DB) empty(ctx context.Context, space Space) error {
 }
 
 // AllTimeSpace returns where a leaderboard keeps its scores for all time.
-func AllTimeSpace(board string) Space { return Space{KindBoard, board + allSuffix} }
+func AllTimeSpace(board string) backend.Space { return backend.KindBoard.Space(board + allSuffix) }

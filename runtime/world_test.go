@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime"
 	"moudserver/runtime/place"
@@ -17,10 +18,10 @@ import (
 )
 
 // A distantBackend takes seconds to read a save.
-type distantBackend struct{ persist.Backend }
+type distantBackend struct{ backend.Backend }
 
-func (b distantBackend) Read(ctx context.Context, ref persist.Ref) (persist.Row, error) {
-	if ref.Kind == persist.KindSave {
+func (b distantBackend) Read(ctx context.Context, ref backend.Ref) (backend.Row, error) {
+	if ref.Kind == backend.KindSave {
 		time.Sleep(3 * time.Second)
 	}
 	return b.Backend.Read(ctx, ref)
@@ -53,7 +54,7 @@ func TestASaveDuringTheFirstStoreCallsDoesNotProveTheCode(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				var printed strings.Builder
 				log := slog.New(slog.NewTextHandler(t.Output(), nil))
-				db := persist.New(distantBackend{journal.Memory(persist.Options{})}, persist.Options{Fleet: true, Log: log})
+				db := persist.New(distantBackend{journal.Memory(backend.Options{})}, persist.Options{Fleet: true, Log: log})
 				defer db.Close()
 				world := runtime.New(runtime.Options{Loop: script.NewLoop(), DB: db, Stdout: &printed, Log: log})
 				if err := world.Start(compile(t, good)); err != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 var errNoHistory = errors.New("only a plain store keeps versions; take a score away with remove")
@@ -143,8 +144,8 @@ func texts(list []string) []Text {
 // checkUsed refuses a store that has nothing of any key, so that a misspelt
 // name cannot pass for a save that has been erased.
 func (s *Service) checkUsed(ctx context.Context, store Text) error {
-	for _, kind := range []persist.Kind{persist.KindSave, persist.KindProfile, persist.KindMail, persist.KindVersion, persist.KindLease} {
-		rows, err := s.db.Backend().Scan(ctx, persist.Space{Kind: kind, Name: string(store)}, persist.Span{Limit: 1, KeysOnly: true})
+	for _, kind := range []backend.Kind{backend.KindSave, backend.KindProfile, backend.KindMail, backend.KindVersion, backend.KindLease} {
+		rows, err := s.db.Backend().Scan(ctx, backend.Space{Kind: kind, Name: string(store)}, backend.Span{Limit: 1, KeysOnly: true})
 		if err != nil || len(rows) > 0 {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"moudserver/gateway/identity"
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/players"
 )
@@ -83,7 +83,7 @@ func checkID(id string) error {
 }
 
 // banIn returns the ban in a row, unless it has run out.
-func (s *Service) banIn(row persist.Row) *players.Ban {
+func (s *Service) banIn(row backend.Row) *players.Ban {
 	var ban players.Ban
 	_ = json.Unmarshal(row.Value, &ban) // a damaged ban keeps its player out too
 	if !row.Exists() || !ban.Until.IsZero() && !s.db.Now().Before(ban.Until) {
@@ -95,7 +95,7 @@ func (s *Service) banIn(row persist.Row) *players.Ban {
 func (s *Service) bans(ctx context.Context, r Request) (Page[Player], error) {
 	limit, bad := r.limit(usualRows, mostRows)
 	page := Page[Player]{Rows: []Player{}}
-	err := s.db.Visit(ctx, players.Bans, persist.Span{}, func(row persist.Row) bool {
+	err := s.db.Visit(ctx, players.Bans, backend.Span{}, func(row backend.Row) bool {
 		if ban := s.banIn(row); ban != nil {
 			if page.Total++; page.Total <= limit {
 				page.Rows = append(page.Rows, Player{ID: row.Key, Name: s.ownerName(ctx, row.Key), Ban: ban})

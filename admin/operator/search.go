@@ -9,6 +9,7 @@ import (
 	"moudserver/gateway/identity"
 	"moudserver/internal/jsontext"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // A search collects the players whose name contains some text, or whose id starts with it.
@@ -55,7 +56,7 @@ func (s *Service) players(ctx context.Context, r Request) ([]Player, error) {
 }
 
 func (s *Service) searchStored(ctx context.Context, f *search) error {
-	err := s.db.Visit(ctx, persist.PlayerNames, persist.Span{}, func(row persist.Row) bool {
+	err := s.db.Visit(ctx, persist.PlayerNames, backend.Span{}, func(row backend.Row) bool {
 		stored, _ := jsontext.Parse(row.Value)
 		name, _ := stored.Str()
 		f.offer(Player{ID: row.Key, Name: name})
@@ -66,9 +67,9 @@ func (s *Service) searchStored(ctx context.Context, f *search) error {
 	if err != nil || matches == nil {
 		return err
 	}
-	stores, err := s.db.Backend().Spaces(ctx, persist.KindSave)
+	stores, err := s.db.Backend().Spaces(ctx, backend.KindSave)
 	for _, store := range stores {
-		err = cmp.Or(err, s.db.Visit(ctx, Saves.space(Text(store)), persist.Span{KeysOnly: true}, func(row persist.Row) bool {
+		err = cmp.Or(err, s.db.Visit(ctx, Saves.space(Text(store)), backend.Span{KeysOnly: true}, func(row backend.Row) bool {
 			id := identity.IDIn(row.Key)
 			return id == "" || !matches(id) || f.offer(Player{ID: id, Name: s.ownerName(ctx, id)})
 		}))
@@ -80,17 +81,17 @@ func (s *Service) searchStored(ctx context.Context, f *search) error {
 // Open saves come first, and then those of stores that have had sessions.
 func (s *Service) savesOf(ctx context.Context, id string) (saves []SaveName, err error) {
 	rows := s.db.Backend()
-	for _, kind := range []persist.Kind{persist.KindLease, persist.KindProfile, persist.KindSave} {
+	for _, kind := range []backend.Kind{backend.KindLease, backend.KindProfile, backend.KindSave} {
 		stores, err := rows.Spaces(ctx, kind)
 		if err != nil {
 			return nil, err
 		}
 		for _, store := range stores {
-			space := persist.Space{Kind: kind, Name: store}
-			if kind == persist.KindProfile {
-				space.Kind = persist.KindSave
+			space := backend.Space{Kind: kind, Name: store}
+			if kind == backend.KindProfile {
+				space.Kind = backend.KindSave
 			}
-			samples, err := rows.Scan(ctx, space, persist.Span{Limit: 20, KeysOnly: true})
+			samples, err := rows.Scan(ctx, space, backend.Span{Limit: 20, KeysOnly: true})
 			if err != nil {
 				return nil, err
 			}
@@ -108,7 +109,7 @@ func (s *Service) savesOf(ctx context.Context, id string) (saves []SaveName, err
 	return saves, nil
 }
 
-func spellings(id string, samples []persist.Row) []string {
+func spellings(id string, samples []backend.Row) []string {
 	keys := []string{id}
 	for _, sample := range samples {
 		if other := identity.IDIn(sample.Key); other != "" {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // A Kind says which script call opens a store.
@@ -22,8 +23,8 @@ const (
 	Shared      Kind = "shared"
 )
 
-var rowKinds = map[Kind]persist.Kind{
-	Saves: persist.KindSave, Ordered: persist.KindOrdered, Leaderboard: persist.KindBoard, Shared: persist.KindShared,
+var rowKinds = map[Kind]backend.Kind{
+	Saves: backend.KindSave, Ordered: backend.KindOrdered, Leaderboard: backend.KindBoard, Shared: backend.KindShared,
 }
 
 // MaxKeys is the most keys in one reply.
@@ -54,11 +55,11 @@ func (s *Service) stores(ctx context.Context, _ Request) ([]StoreName, error) {
 }
 
 // space returns the rows of a store; for a leaderboard, those for all time.
-func (k Kind) space(name Text) persist.Space {
+func (k Kind) space(name Text) backend.Space {
 	if k == Leaderboard {
 		return persist.AllTimeSpace(string(name))
 	}
-	return persist.Space{Kind: rowKinds[k], Name: string(name)}
+	return backend.Space{Kind: rowKinds[k], Name: string(name)}
 }
 
 // kind returns the kind that a request gives, or else the first of among that has a
@@ -70,7 +71,7 @@ func (s *Service) kind(ctx context.Context, r Request, among ...Kind) (Kind, err
 		return r.Kind, nil
 	}
 	for _, kind := range among {
-		rows, err := s.db.Backend().Scan(ctx, kind.space(r.Store), persist.Span{Limit: 1, KeysOnly: true})
+		rows, err := s.db.Backend().Scan(ctx, kind.space(r.Store), backend.Span{Limit: 1, KeysOnly: true})
 		if err != nil || len(rows) > 0 {
 			return kind, err
 		}
@@ -89,7 +90,7 @@ func (s *Service) keys(ctx context.Context, r Request) ([]Text, error) {
 	if err := cmp.Or(err, bad); err != nil {
 		return nil, err
 	}
-	span := persist.Span{Prefix: string(r.Prefix), After: string(r.After), Limit: limit, KeysOnly: true}
+	span := backend.Span{Prefix: string(r.Prefix), After: string(r.After), Limit: limit, KeysOnly: true}
 	rows, err := s.db.Backend().Scan(ctx, kind.space(r.Store), span)
 	keys := make([]Text, len(rows))
 	for i, row := range rows {
@@ -115,7 +116,7 @@ func (s *Service) top(ctx context.Context, r Request) ([]Score, error) {
 	return scores, err
 }
 
-func (s *Service) ranked(ctx context.Context, r Request) ([]persist.Ranked, error) {
+func (s *Service) ranked(ctx context.Context, r Request) ([]backend.Ranked, error) {
 	among := []Kind{Ordered, Leaderboard}
 	if r.Window != "" {
 		slices.Reverse(among)

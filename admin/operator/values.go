@@ -10,6 +10,7 @@ import (
 
 	"moudserver/internal/jsontext"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // ErrNoValue is returned for a key that holds nothing.
@@ -72,7 +73,7 @@ func (s *Service) readRow(ctx context.Context, kind Kind, r Request) ([]byte, er
 	if kind != Shared {
 		return jsontext.AppendNumber(nil, row.Score), nil
 	}
-	text, err := persist.Unpack(row.Value)
+	text, err := backend.Unpack(row.Value)
 	document, bad := jsontext.Parse(text)
 	return jsontext.Append(nil, document.Field("data")), cmp.Or(err, bad)
 }

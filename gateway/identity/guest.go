@@ -17,22 +17,22 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/google/uuid"
+	"moudserver/persist/backend"
 
-	"moudserver/persist"
+	"github.com/google/uuid"
 )
 
 // ErrForeignToken is returned by Admit for a token that the game did not sign.
 var ErrForeignToken = errors.New("this guest token was not issued by this world; connect without it to play as a new guest")
 
 // SecretRef is the row of the secret that signs guest tokens.
-var SecretRef = persist.Space{Kind: persist.KindSystem, Name: "secrets"}.Ref("guests")
+var SecretRef = backend.Space{Kind: backend.KindSystem, Name: "secrets"}.Ref("guests")
 
 const secretSize = 32
 
 // Guests signs and checks guest tokens.
 type Guests struct {
-	rows   persist.Backend
+	rows   backend.Backend
 	secret atomic.Pointer[[]byte]
 	stale  atomic.Bool // an import may have replaced the stored secret
 
@@ -41,9 +41,9 @@ type Guests struct {
 
 // OpenGuests reads the game's secret, or makes it if no server has yet. The
 // write may not be durable yet, so a token must pass the output gate.
-func OpenGuests(ctx context.Context, rows persist.Backend) (*Guests, error) {
+func OpenGuests(ctx context.Context, rows backend.Backend) (*Guests, error) {
 	g := &Guests{rows: rows}
-	rows.Follow(func(notice persist.Notice) {
+	rows.Follow(func(notice backend.Notice) {
 		if notice.Topic == "" {
 			g.stale.Store(true)
 		}
@@ -53,8 +53,8 @@ func OpenGuests(ctx context.Context, rows persist.Backend) (*Guests, error) {
 		secret := make([]byte, secretSize)
 		rand.Read(secret)
 		row.Value, _ = json.Marshal(secret) // bytes always encode
-		_, err = rows.Commit(ctx, []persist.Write{{Ref: SecretRef, Expect: persist.Absent, Value: row.Value}})
-		if errors.Is(err, persist.ErrConflict) {
+		_, err = rows.Commit(ctx, []backend.Write{{Ref: SecretRef, Expect: backend.Absent, Value: row.Value}})
+		if errors.Is(err, backend.ErrConflict) {
 			row, err = rows.Read(ctx, SecretRef)
 		}
 	}

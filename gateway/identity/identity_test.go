@@ -17,17 +17,17 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
 // A rival lets another server make the secret between a read and a commit.
 type rival struct {
-	persist.Backend
+	backend.Backend
 	first *Guests
 }
 
-func (r *rival) Commit(ctx context.Context, writes []persist.Write) (rev persist.Rev, err error) {
+func (r *rival) Commit(ctx context.Context, writes []backend.Write) (rev backend.Rev, err error) {
 	if r.first, err = OpenGuests(ctx, r.Backend); err != nil {
 		return 0, err
 	}
@@ -35,7 +35,7 @@ func (r *rival) Commit(ctx context.Context, writes []persist.Write) (rev persist
 }
 
 func TestServersThatStartTogetherShareASecret(t *testing.T) {
-	rows := &rival{Backend: journal.Memory(persist.Options{})}
+	rows := &rival{Backend: journal.Memory(backend.Options{})}
 	defer rows.Close()
 	second, err := OpenGuests(t.Context(), rows)
 	if err != nil || second.Realm() != rows.first.Realm() {

@@ -9,13 +9,14 @@ import (
 
 	"moudserver/internal/jsontext"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // longestName is the most characters in a player's name.
 const longestName = 32
 
 // Name returns the name that a player last chose, or else one made from the id.
-func Name(ctx context.Context, rows persist.Backend, id string) (string, error) {
+func Name(ctx context.Context, rows backend.Backend, id string) (string, error) {
 	row, err := rows.Read(ctx, persist.PlayerNames.Ref(id))
 	if err != nil || !row.Exists() {
 		return madeUpName(id), err
@@ -26,9 +27,9 @@ func Name(ctx context.Context, rows persist.Backend, id string) (string, error) 
 }
 
 // SetName records the name that a player chose.
-func SetName(ctx context.Context, rows persist.Backend, id, name string) error {
-	_, err := rows.Commit(ctx, []persist.Write{{
-		Ref: persist.PlayerNames.Ref(id), Expect: persist.AnyRev, Value: jsontext.AppendString(nil, name),
+func SetName(ctx context.Context, rows backend.Backend, id, name string) error {
+	_, err := rows.Commit(ctx, []backend.Write{{
+		Ref: persist.PlayerNames.Ref(id), Expect: backend.AnyRev, Value: jsontext.AppendString(nil, name),
 	}})
 	return err
 }

@@ -10,12 +10,13 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
 func TestBoards(t *testing.T) {
 	options := persist.Options{Now: func() time.Time { return time.Date(2024, 1, 3, 12, 0, 0, 0, time.UTC) }}
-	db := persist.New(journal.Memory(options), options)
+	db := persist.New(journal.Memory(options.Backend()), options)
 	defer db.Close()
 	for b := range boardsPerPage + 1 {
 		board, _ := db.Leaderboard(fmt.Sprintf("a&b %02d", b), b == 0)
@@ -60,7 +61,7 @@ func TestFormatScore(t *testing.T) {
 
 func TestTextStaysText(t *testing.T) {
 	const name = `"><script>{{content}}`
-	db := persist.New(journal.Memory(persist.Options{}), persist.Options{})
+	db := persist.New(journal.Memory(backend.Options{}), persist.Options{})
 	defer db.Close()
 	board, _ := db.Leaderboard(name, false)
 	if err := board.Set(t.Context(), name, 1); err != nil {

@@ -11,6 +11,7 @@ import (
 	"moudserver/admin/console"
 	"moudserver/internal/transfer"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // Export writes a game's data to the standard output.
@@ -70,7 +71,7 @@ func Import(ctx context.Context, to DataOptions, file *os.File, options ImportOp
 }
 
 func withOutcome(err error) error {
-	if err == nil || errors.Is(err, persist.ErrUncertain) {
+	if err == nil || errors.Is(err, backend.ErrUncertain) {
 		return err
 	}
 	return fmt.Errorf("nothing was imported: %w", err)

@@ -92,7 +92,7 @@ func spellTable(v vm.Value) (names []string) {
 func liveGlobals(t *testing.T) map[string]vm.Value {
 	log := slog.New(slog.DiscardHandler)
 	data := persist.Options{Log: log}
-	db := persist.New(journal.Memory(data), data)
+	db := persist.New(journal.Memory(data.Backend()), data)
 	world := runtime.New(runtime.Options{Loop: script.NewVirtualLoop(time.Unix(0, 0)), DB: db, Stdout: io.Discard, Log: log})
 	program, err := runtime.Compile(place.Folder{"main.luau": nil}, "", nil)
 	if err == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // Apply stores the whole batch or none of it. It refuses a batch that touches a
@@ -27,7 +28,7 @@ func (b *Batch) Apply(ctx context.Context, db *persist.DB, overwrite bool, progr
 	}
 
 	var done int64
-	chunks := inChunks(overwrite, func(add persist.Visitor) error {
+	chunks := inChunks(overwrite, func(add backend.Visitor) error {
 		return b.each(func(it *item) error {
 			done++
 			progress("writing", done, b.Count)
@@ -35,7 +36,7 @@ func (b *Batch) Apply(ctx context.Context, db *persist.DB, overwrite bool, progr
 			if err := errors.Join(err, context.Cause(ctx)); err != nil {
 				return err
 			}
-			return add(it.Space, persist.Row{Key: it.Key, Value: stored, Score: it.score, Schema: it.schema})
+			return add(it.Space, backend.Row{Key: it.Key, Value: stored, Score: it.score, Schema: it.schema})
 		})
 	})
 	err = db.Bulk(ctx, chunks, func() error {
@@ -43,7 +44,7 @@ func (b *Batch) Apply(ctx context.Context, db *persist.DB, overwrite bool, progr
 			return it.fault("was loaded by a session during the import")
 		})
 	})
-	if errors.Is(err, persist.ErrConflict) {
+	if errors.Is(err, backend.ErrConflict) {
 		if clash := b.checkClashes(ctx, db.Backend(), progress); clash != nil {
 			return clash
 		}

@@ -12,6 +12,7 @@ import (
 	"moudserver/gateway/identity"
 	"moudserver/internal/testkit/pgtest"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/open"
 )
 
@@ -144,12 +145,12 @@ func TestABusyServerSeesAnImportAndLosesNoWrite(t *testing.T) {
 			}
 		})
 
-		var last persist.Rev
+		var last backend.Rev
 		for round := 1; round <= 10; round++ {
 			check(t, store.Set(ctx, "ada", []byte("0")))
 			check(t, ordered.Set(ctx, "ada", 0))
 			check(t, s.apply(t, batchOf(t, save("ada", fmt.Sprint(round)), score("ada", round)), true))
-			row, err := s.server.Backend().Read(ctx, persist.Space{Kind: persist.KindSave, Name: "players"}.Ref("ada"))
+			row, err := s.server.Backend().Read(ctx, backend.Space{Kind: backend.KindSave, Name: "players"}.Ref("ada"))
 			check(t, err)
 			top, err := ordered.Sorted(ctx, false, 1, math.Inf(-1), math.Inf(1))
 			check(t, err)
@@ -169,10 +170,10 @@ func TestRevisionsGoOnFromAnImportAfterARestart(t *testing.T) {
 	db := openDB(t, data)
 	check(t, batchOf(t, save("ada", "1")).Apply(t.Context(), db, false, quietly))
 	check(t, db.Close())
-	rows, ref := openDB(t, data).Backend(), persist.Space{Kind: persist.KindSave, Name: "players"}.Ref("ada")
+	rows, ref := openDB(t, data).Backend(), backend.Space{Kind: backend.KindSave, Name: "players"}.Ref("ada")
 	row, err := rows.Read(t.Context(), ref)
 	check(t, err)
-	rev, err := rows.Commit(t.Context(), []persist.Write{{Ref: ref, Expect: row.Rev, Value: []byte("2")}})
+	rev, err := rows.Commit(t.Context(), []backend.Write{{Ref: ref, Expect: row.Rev, Value: []byte("2")}})
 	if err != nil || !row.Exists() || rev <= row.Rev {
 		t.Fatalf("from revision %d to %d: %v", row.Rev, rev, err)
 	}
@@ -198,21 +199,21 @@ func TestASecretGivesWayOnlyWhileNothingIsStored(t *testing.T) {
 func TestPostgresTakesOtherWritesDuringAnImport(t *testing.T) {
 	data := open.Options{Catalog: pgtest.Shared(t), Game: "game"}
 	s := site{data, openDB(t, data), openDB(t, data)}
-	ada := persist.Space{Kind: persist.KindSave, Name: "players"}.Ref("ada")
+	ada := backend.Space{Kind: backend.KindSave, Name: "players"}.Ref("ada")
 	raced := make(chan error, 1)
 	// By the last row, the first has been sent, and is locked.
 	batch := batchOf(t, save("ada", "1"), score("ada", 1), `{"type":"system","store":"names","key":"ada","value":"Ada"}`)
 	check(t, batch.Apply(t.Context(), s.importer, false, during("writing", func() {
 		check(t, players(t, s.server).Set(t.Context(), "bob", []byte("2")))
 		go func() {
-			_, err := s.server.Backend().Commit(t.Context(), []persist.Write{{Ref: ada, Expect: persist.Absent, Value: []byte("2")}})
+			_, err := s.server.Backend().Commit(t.Context(), []backend.Write{{Ref: ada, Expect: backend.Absent, Value: []byte("2")}})
 			raced <- err
 		}()
 		for waiting := false; !waiting; {
 			pgtest.Exec(t, data.Catalog, "SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted)", &waiting)
 		}
 	})))
-	if err := <-raced; !errors.Is(err, persist.ErrConflict) {
+	if err := <-raced; !errors.Is(err, backend.ErrConflict) {
 		t.Fatalf("a write that expected no row returned %v", err)
 	}
 	wantRecords(t, s.settled(t)[:2], save("ada", "1"), save("bob", "2"))

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/sqlite"
 	"moudserver/persist/open"
 )
@@ -59,8 +59,8 @@ func copyCatalog(ctx context.Context, from open.Options, work string, progress P
 		return err
 	}
 	var count int64
-	chunks := inChunks(false, func(add persist.Visitor) error {
-		return open.Dump(ctx, from, func(space persist.Space, row persist.Row) error {
+	chunks := inChunks(false, func(add backend.Visitor) error {
+		return open.Dump(ctx, from, func(space backend.Space, row backend.Row) error {
 			count++
 			progress("copying", count, 0)
 			return add(space, row)

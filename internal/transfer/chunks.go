@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // A chunk is full at either of these.
@@ -16,17 +17,17 @@ var errAbandoned = errors.New("no more chunks are wanted")
 
 // inChunks gathers the rows that visit adds, in order, for a bulk write. If they
 // replace others, the rows that depended on those are cleared.
-func inChunks(replace bool, visit func(add persist.Visitor) error) persist.Chunks {
-	return func(yield func(persist.Chunk, error) bool) {
-		var chunk persist.Chunk
+func inChunks(replace bool, visit func(add backend.Visitor) error) backend.Chunks {
+	return func(yield func(backend.Chunk, error) bool) {
+		var chunk backend.Chunk
 		bytes := 0
-		err := visit(func(space persist.Space, row persist.Row) error {
+		err := visit(func(space backend.Space, row backend.Row) error {
 			if space != chunk.Space || len(chunk.Rows) == chunkRows || bytes >= chunkBytes {
 				if len(chunk.Rows) > 0 && !yield(chunk, nil) {
 					return errAbandoned
 				}
 				// A system row that exists has been found equal, or fit to be replaced.
-				chunk, bytes = persist.Chunk{Space: space, Replace: replace || space.Kind == persist.KindSystem}, 0
+				chunk, bytes = backend.Chunk{Space: space, Replace: replace || space.Kind == backend.KindSystem}, 0
 			}
 			chunk.Rows, bytes = append(chunk.Rows, row), bytes+len(row.Value)
 			if !replace {

@@ -7,14 +7,14 @@ import (
 	"fmt"
 
 	"moudserver/gateway/identity"
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 var errOtherSecret = errors.New("the destination holds data, and signs guest tokens with another secret than the export's; " +
 	"add --keep-secret for its own guests to keep their ids, or --overwrite for the export's to")
 
 // checkClashes names the first row of the file that would replace a stored one.
-func (b *Batch) checkClashes(ctx context.Context, rows persist.Backend, progress Progress) error {
+func (b *Batch) checkClashes(ctx context.Context, rows backend.Backend, progress Progress) error {
 	var first item
 	var done, clashes int64
 	stored := keyCursor{rows: rows}
@@ -22,7 +22,7 @@ func (b *Batch) checkClashes(ctx context.Context, rows persist.Backend, progress
 		done++
 		progress("checking", done, b.Count)
 		clash, err := stored.has(ctx, it.Ref)
-		if clash && it.Kind == persist.KindSystem {
+		if clash && it.Kind == backend.KindSystem {
 			clash, err = b.wouldLose(ctx, rows, it)
 		}
 		if clash {
@@ -45,7 +45,7 @@ func (b *Batch) checkClashes(ctx context.Context, rows persist.Backend, progress
 
 // wouldLose reports whether anything is lost when a system row is replaced.
 // Nothing is by an equal row, or by the secret of a game that has stored nothing yet.
-func (b *Batch) wouldLose(ctx context.Context, rows persist.Backend, it *item) (bool, error) {
+func (b *Batch) wouldLose(ctx context.Context, rows backend.Backend, it *item) (bool, error) {
 	row, err := rows.Read(ctx, it.Ref)
 	incoming, readErr := b.value(it)
 	if err := errors.Join(err, readErr); err != nil || bytes.Equal(row.Value, incoming) {
@@ -54,19 +54,19 @@ func (b *Batch) wouldLose(ctx context.Context, rows persist.Backend, it *item) (
 	if it.Ref != identity.SecretRef {
 		return true, nil
 	}
-	return persist.HoldsRows(ctx, rows, persist.KindSystem-1)
+	return backend.HoldsRows(ctx, rows, backend.KindSystem-1)
 }
 
 // A keyCursor tells which rows exist, when asked in order, with a scan for many at a time.
 type keyCursor struct {
-	rows  persist.Backend
-	space persist.Space
-	page  []persist.Row // the keys that have yet to be passed
+	rows  backend.Backend
+	space backend.Space
+	page  []backend.Row // the keys that have yet to be passed
 	after string        // the last key read
 	ended bool
 }
 
-func (c *keyCursor) has(ctx context.Context, ref persist.Ref) (_ bool, err error) {
+func (c *keyCursor) has(ctx context.Context, ref backend.Ref) (_ bool, err error) {
 	if ref.Space != c.space {
 		*c = keyCursor{rows: c.rows, space: ref.Space}
 	}
@@ -78,7 +78,7 @@ func (c *keyCursor) has(ctx context.Context, ref persist.Ref) (_ bool, err error
 			return len(c.page) > 0 && c.page[0].Key == ref.Key, nil
 		}
 		// Without its last byte the key comes shortly before itself.
-		span := persist.Span{After: max(c.after, ref.Key[:max(len(ref.Key)-1, 0)]), Limit: 256, KeysOnly: true}
+		span := backend.Span{After: max(c.after, ref.Key[:max(len(ref.Key)-1, 0)]), Limit: 256, KeysOnly: true}
 		if c.page, err = c.rows.Scan(ctx, c.space, span); err != nil {
 			return false, err
 		}

@@ -13,6 +13,7 @@ import (
 
 	"moudserver/internal/jsontext"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/open"
 )
 
@@ -35,7 +36,7 @@ func Export(ctx context.Context, from open.Options, w io.Writer, progress Progre
 	fmt.Fprintf(out, `{"type":%q,"version":%d}`+"\n", headerType, Version)
 	var line []byte
 	var count int64
-	err := open.Dump(ctx, from, func(space persist.Space, row persist.Row) error {
+	err := open.Dump(ctx, from, func(space backend.Space, row backend.Row) error {
 		address, err := persist.AddressOf(space.Ref(row.Key))
 		if err != nil {
 			return err
@@ -55,7 +56,7 @@ func Export(ctx context.Context, from open.Options, w io.Writer, progress Progre
 	return out.Flush()
 }
 
-func appendRecord(line []byte, a persist.Address, row persist.Row) ([]byte, error) {
+func appendRecord(line []byte, a persist.Address, row backend.Row) ([]byte, error) {
 	line = append(append(line, `{"type":"`...), a.Role...)
 	line = jsontext.AppendString(append(line, `","store":`...), a.Store)
 	if a.Window != "" {
@@ -74,7 +75,7 @@ func appendRecord(line []byte, a persist.Address, row persist.Row) ([]byte, erro
 	if row.Schema != 0 {
 		line = strconv.AppendInt(append(line, `,"schema":`...), int64(row.Schema), 10)
 	}
-	text, err := persist.Unpack(row.Value)
+	text, err := backend.Unpack(row.Value)
 	if err == nil {
 		err = jsontext.Valid(text)
 	}

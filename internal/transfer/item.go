@@ -10,11 +10,12 @@ import (
 	"math"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // An item is one row of a batch, without its value.
 type item struct {
-	persist.Ref
+	backend.Ref
 	line   int64 // of the file that it came from, or 0 if that has no lines
 	score  float64
 	schema int
@@ -72,7 +73,7 @@ func (it *item) read(in *bufio.Reader) error {
 	if name := b[itemHead:keyAt]; string(name) != it.Name {
 		it.Name = string(name)
 	}
-	it.Kind, it.Key = persist.Kind(b[0]), string(b[keyAt:])
+	it.Kind, it.Key = backend.Kind(b[0]), string(b[keyAt:])
 	it.schema, it.size = int(little.Uint32(b[5:])), int(little.Uint32(b[9:]))
 	it.line, it.offset = int64(little.Uint64(b[13:])), int64(little.Uint64(b[21:]))
 	it.score = math.Float64frombits(little.Uint64(b[29:]))

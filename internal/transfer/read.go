@@ -17,6 +17,7 @@ import (
 
 	"moudserver/gateway/identity"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/shared"
 )
 
@@ -172,7 +173,7 @@ func (r *reader) addValue(address persist.Address, schema int, text []byte) erro
 		if len(text) > r.MaxValue {
 			return fmt.Errorf("%v: %w; [limits] valueKB in place.toml raises it", address, &persist.TooLargeError{Size: len(text), Limit: r.MaxValue})
 		}
-		text = persist.Compress(text)
+		text = backend.Compress(text)
 	default:
 		if err := address.CheckRecord(text); err != nil {
 			return fmt.Errorf("%v is damaged: %w", address, err)

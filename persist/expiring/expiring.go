@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // The limits of memory stores and messages.
@@ -25,8 +26,8 @@ const (
 )
 
 // space returns the rows that play one role in the structure with this name.
-func space(role, name string) persist.Space {
-	return persist.Space{Kind: persist.KindMemory, Name: role + "/" + name}
+func space(role, name string) backend.Space {
+	return backend.Space{Kind: backend.KindMemory, Name: role + "/" + name}
 }
 
 func checkName(name string) error { return persist.CheckLength("a name", name, MaxName) }
@@ -71,15 +72,15 @@ func appendSortable(dst []byte, f float64) []byte {
 	return binary.BigEndian.AppendUint64(dst, bits|1<<63)
 }
 
-func put(ref persist.Ref, expect persist.Rev, stored []byte, lifetime time.Duration) persist.Write {
-	return persist.Write{Ref: ref, Expect: expect, Value: stored, TTL: lifetime}
+func put(ref backend.Ref, expect backend.Rev, stored []byte, lifetime time.Duration) backend.Write {
+	return backend.Write{Ref: ref, Expect: expect, Value: stored, TTL: lifetime}
 }
 
-func remove(ref persist.Ref, expect persist.Rev) persist.Write {
-	return persist.Write{Ref: ref, Op: persist.OpDelete, Expect: expect}
+func remove(ref backend.Ref, expect backend.Rev) backend.Write {
+	return backend.Write{Ref: ref, Op: backend.OpDelete, Expect: expect}
 }
 
-func commit(ctx context.Context, db *persist.DB, writes ...persist.Write) error {
+func commit(ctx context.Context, db *persist.DB, writes ...backend.Write) error {
 	if len(writes) == 0 {
 		return nil
 	}
@@ -89,13 +90,13 @@ func commit(ctx context.Context, db *persist.DB, writes ...persist.Write) error 
 
 // change commits the writes that plan makes, as this server's only writer of
 // ref. It asks plan again if another server wrote first.
-func change(ctx context.Context, db *persist.DB, ref persist.Ref, plan func(context.Context) ([]persist.Write, error)) error {
+func change(ctx context.Context, db *persist.DB, ref backend.Ref, plan func(context.Context) ([]backend.Write, error)) error {
 	hold, err := db.Lock(ctx, ref)
 	if err != nil {
 		return err
 	}
 	defer hold.Unlock()
-	return persist.Retry(hold, func() error {
+	return backend.Retry(hold, func() error {
 		writes, err := plan(hold)
 		if err != nil {
 			return err

@@ -15,6 +15,7 @@ import (
 
 	"moudserver/internal/jsontext"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/conformance"
 	"moudserver/persist/backend/single/journal"
 )
@@ -28,10 +29,10 @@ type tester interface {
 // fleet returns a server for each skew of the clock, over one backend.
 func fleet(t tester, skews ...time.Duration) (*conformance.Clock, []*persist.DB) {
 	clock := new(conformance.Clock)
-	backend := journal.Memory(persist.Options{Now: clock.Now})
+	storage := journal.Memory(backend.Options{Now: clock.Now})
 	var servers []*persist.DB
 	for _, skew := range skews {
-		db := persist.New(backend, persist.Options{Fleet: true, Now: func() time.Time { return clock.Now().Add(skew) }})
+		db := persist.New(storage, persist.Options{Fleet: true, Now: func() time.Time { return clock.Now().Add(skew) }})
 		t.Cleanup(func() { _ = db.Close() })
 		servers = append(servers, db)
 	}
@@ -184,12 +185,12 @@ func TestHiddenValuesComeBackOnTheBackendsClock(t *testing.T) {
 
 // lossy drops one notice.
 type lossy struct {
-	persist.Backend
+	backend.Backend
 	countdown int
 }
 
-func (l *lossy) Notify(ctx context.Context, notice persist.Notice) error {
-	if len(notice.Topic)+len(notice.Payload) > persist.MaxNotice {
+func (l *lossy) Notify(ctx context.Context, notice backend.Notice) error {
+	if len(notice.Topic)+len(notice.Payload) > backend.MaxNotice {
 		return fmt.Errorf("a notice of %d bytes", len(notice.Topic)+len(notice.Payload))
 	}
 	if l.countdown--; l.countdown == 0 {

@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // A HashMap holds values by key.
 type HashMap struct {
 	db   *persist.DB
-	rows persist.Space
+	rows backend.Space
 }
 
 // OpenHashMap returns the hash map with this name.
@@ -33,19 +34,19 @@ func (m *HashMap) Set(ctx context.Context, key string, json []byte, lifetime tim
 	if err := cmp.Or(checkValue(json), checkExpiry(lifetime)); err != nil {
 		return err
 	}
-	return m.write(ctx, put(m.rows.Ref(key), persist.AnyRev, json, lifetime))
+	return m.write(ctx, put(m.rows.Ref(key), backend.AnyRev, json, lifetime))
 }
 
 // Remove removes the key, if it is there.
 func (m *HashMap) Remove(ctx context.Context, key string) error {
-	return m.write(ctx, remove(m.rows.Ref(key), persist.AnyRev))
+	return m.write(ctx, remove(m.rows.Ref(key), backend.AnyRev))
 }
 
-func (m *HashMap) write(ctx context.Context, w persist.Write) error {
+func (m *HashMap) write(ctx context.Context, w backend.Write) error {
 	if err := checkKey(w.Key); err != nil {
 		return err
 	}
-	return change(ctx, m.db, w.Ref, func(context.Context) ([]persist.Write, error) { return []persist.Write{w}, nil })
+	return change(ctx, m.db, w.Ref, func(context.Context) ([]backend.Write, error) { return []backend.Write{w}, nil })
 }
 
 // Update stores and returns what fn makes of the key's value, which is nil if
@@ -55,7 +56,7 @@ func (m *HashMap) Update(ctx context.Context, key string, lifetime time.Duration
 		return nil, err
 	}
 	ref := m.rows.Ref(key)
-	err = change(ctx, m.db, ref, func(ctx context.Context) ([]persist.Write, error) {
+	err = change(ctx, m.db, ref, func(ctx context.Context) ([]backend.Write, error) {
 		old, err := m.db.Backend().Read(ctx, ref)
 		if err != nil {
 			return nil, err
@@ -63,7 +64,7 @@ func (m *HashMap) Update(ctx context.Context, key string, lifetime time.Duration
 		if json, err = fn(ctx, old.Value); err != nil || json == nil {
 			return nil, err
 		}
-		return []persist.Write{put(ref, old.Rev, json, lifetime)}, checkValue(json)
+		return []backend.Write{put(ref, old.Rev, json, lifetime)}, checkValue(json)
 	})
 	return json, err
 }
@@ -73,7 +74,7 @@ func (m *HashMap) List(ctx context.Context, count int, after string) ([]string, 
 	if err := checkCount(count, MaxList); err != nil {
 		return nil, err
 	}
-	rows, err := m.db.Backend().Scan(ctx, m.rows, persist.Span{After: after, Limit: count, KeysOnly: true})
+	rows, err := m.db.Backend().Scan(ctx, m.rows, backend.Span{After: after, Limit: count, KeysOnly: true})
 	keys := make([]string, len(rows))
 	for i, row := range rows {
 		keys[i] = row.Key

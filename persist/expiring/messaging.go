@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // A message travels as one or more notices, each with a header and a piece of
@@ -47,13 +48,13 @@ func (b *Bus) Publish(ctx context.Context, topic string, json []byte) error {
 		return err
 	}
 	topic = topicPrefix + topic
-	room := persist.MaxNotice - len(topic) - headerSize
+	room := backend.MaxNotice - len(topic) - headerSize
 	header := binary.BigEndian.AppendUint32(bytes.Clone(b.sender), b.sent.Add(1))
 	pieces := (len(json) + room - 1) / room
 	for i := range pieces {
 		payload := append(bytes.Clone(header), byte(i), byte(pieces))
 		payload = append(payload, json[i*room:min((i+1)*room, len(json))]...)
-		if err := b.db.Backend().Notify(ctx, persist.Notice{Topic: topic, Payload: payload}); err != nil {
+		if err := b.db.Backend().Notify(ctx, backend.Notice{Topic: topic, Payload: payload}); err != nil {
 			return err
 		}
 	}
@@ -63,7 +64,7 @@ func (b *Bus) Publish(ctx context.Context, topic string, json []byte) error {
 // Listen calls fn, which must not block, with each message from another server.
 // A Bus has at most one listener.
 func (b *Bus) Listen(fn func(topic string, json []byte)) (stop func()) {
-	return b.db.Backend().Follow(func(notice persist.Notice) {
+	return b.db.Backend().Follow(func(notice backend.Notice) {
 		topic, ours := strings.CutPrefix(notice.Topic, topicPrefix)
 		if !ours || len(notice.Payload) < headerSize || bytes.HasPrefix(notice.Payload, b.sender) {
 			return

@@ -12,6 +12,7 @@ import (
 
 	"moudserver/internal/jsontext"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // A Queue hands out values by priority, and then in the order they were added.
@@ -20,9 +21,9 @@ type Queue struct {
 	db        *persist.DB
 	invisible time.Duration
 
-	ready  persist.Space // values by their place in the line
-	hidden persist.Space // values by the id of their read, then their place
-	leases persist.Space // a row for each read, which expires when its values come back
+	ready  backend.Space // values by their place in the line
+	hidden backend.Space // values by the id of their read, then their place
+	leases backend.Space // a row for each read, which expires when its values come back
 }
 
 // idSize is the length of a read's id: when its values come back, and a random
@@ -65,11 +66,11 @@ func (q *Queue) Add(ctx context.Context, json []byte, lifetime time.Duration, pr
 	// The row says when it expires, since its lifetime has to follow it when it is hidden.
 	stored := strconv.AppendInt([]byte{'['}, now.Add(lifetime).UnixMicro(), 10)
 	stored = append(append(append(stored, ','), json...), ']')
-	if err := commit(ctx, q.db, put(q.ready.Ref(string(place)), persist.AnyRev, stored, lifetime)); err != nil {
+	if err := commit(ctx, q.db, put(q.ready.Ref(string(place)), backend.AnyRev, stored, lifetime)); err != nil {
 		return err
 	}
 	announce := func(ctx context.Context) {
-		_ = q.db.Backend().Notify(ctx, persist.Notice{Topic: q.ready.Name}) // a reader that misses it looks again anyway
+		_ = q.db.Backend().Notify(ctx, backend.Notice{Topic: q.ready.Name}) // a reader that misses it looks again anyway
 	}
 	if q.db.Fleet() {
 		q.db.Go(announce)
@@ -84,7 +85,7 @@ func (q *Queue) Topic() string { return q.ready.Name }
 
 // Watch calls fn, which must not block, when a value may have been added.
 func (q *Queue) Watch(fn func()) (stop func()) {
-	return q.db.Backend().Follow(func(notice persist.Notice) {
+	return q.db.Backend().Follow(func(notice backend.Notice) {
 		if notice.Topic == q.ready.Name || notice.Topic == "" {
 			fn()
 		}
@@ -92,7 +93,7 @@ func (q *Queue) Watch(fn func()) (stop func()) {
 }
 
 // unpack returns the value in a row, and how long it has left.
-func (q *Queue) unpack(row persist.Row) (json []byte, left time.Duration, err error) {
+func (q *Queue) unpack(row backend.Row) (json []byte, left time.Duration, err error) {
 	in := jsontext.NewScanner(row.Value)
 	in.Enter()
 	in.More()
@@ -129,15 +130,15 @@ func (q *Queue) Read(ctx context.Context, count int, all bool) (batch Batch, err
 	if q.db.Fleet() {
 		retry = min(cmp.Or(retry, fleetRetry), fleetRetry)
 	}
-	err = q.change(ctx, func(ctx context.Context) ([]persist.Write, error) {
+	err = q.change(ctx, func(ctx context.Context) ([]backend.Write, error) {
 		batch = Batch{Retry: retry}
-		rows, err := q.db.Backend().Scan(ctx, q.ready, persist.Span{Limit: count})
+		rows, err := q.db.Backend().Scan(ctx, q.ready, backend.Span{Limit: count})
 		batch.Short = all && 0 < len(rows) && len(rows) < count
 		if err != nil || len(rows) == 0 || batch.Short {
 			return nil, err
 		}
 		batch.ID = hex.EncodeToString(unique(nil, uint64(q.db.Now().Add(q.invisible).UnixNano())))
-		writes := []persist.Write{put(q.leases.Ref(batch.ID), persist.AnyRev, []byte("true"), q.invisible)}
+		writes := []backend.Write{put(q.leases.Ref(batch.ID), backend.AnyRev, []byte("true"), q.invisible)}
 		for _, row := range rows {
 			json, left, err := q.unpack(row)
 			if err != nil {
@@ -145,14 +146,14 @@ func (q *Queue) Read(ctx context.Context, count int, all bool) (batch Batch, err
 			}
 			batch.Values = append(batch.Values, json)
 			writes = append(writes, remove(q.ready.Ref(row.Key), row.Rev),
-				put(q.hidden.Ref(batch.ID+row.Key), persist.AnyRev, row.Value, max(left, time.Millisecond)))
+				put(q.hidden.Ref(batch.ID+row.Key), backend.AnyRev, row.Value, max(left, time.Millisecond)))
 		}
 		return writes, nil
 	})
 	return batch, err
 }
 
-func (q *Queue) change(ctx context.Context, plan func(context.Context) ([]persist.Write, error)) error {
+func (q *Queue) change(ctx context.Context, plan func(context.Context) ([]backend.Write, error)) error {
 	return change(ctx, q.db, q.ready.Ref("head"), plan)
 }
 
@@ -160,9 +161,9 @@ func (q *Queue) change(ctx context.Context, plan func(context.Context) ([]persis
 // at a time. It returns how soon the next are due, or 0 if none is hidden.
 func (q *Queue) reveal(ctx context.Context) (next time.Duration, err error) {
 	for due := true; due && err == nil; {
-		err = q.change(ctx, func(ctx context.Context) ([]persist.Write, error) {
+		err = q.change(ctx, func(ctx context.Context) ([]backend.Write, error) {
 			due, next = false, 0
-			first, err := q.db.Backend().Scan(ctx, q.hidden, persist.Span{Limit: 1, KeysOnly: true})
+			first, err := q.db.Backend().Scan(ctx, q.hidden, backend.Span{Limit: 1, KeysOnly: true})
 			if err != nil || len(first) == 0 {
 				return nil, err
 			}
@@ -184,16 +185,16 @@ func (q *Queue) reveal(ctx context.Context) (next time.Duration, err error) {
 }
 
 // held returns the lease and the hidden rows of a read.
-func (q *Queue) held(ctx context.Context, id string) (persist.Row, []persist.Row, error) {
+func (q *Queue) held(ctx context.Context, id string) (backend.Row, []backend.Row, error) {
 	lease, err := q.db.Backend().Read(ctx, q.leases.Ref(id))
 	if err != nil {
 		return lease, nil, err
 	}
-	rows, err := q.db.Backend().Scan(ctx, q.hidden, persist.Span{Prefix: id, Limit: MaxRead})
+	rows, err := q.db.Backend().Scan(ctx, q.hidden, backend.Span{Prefix: id, Limit: MaxRead})
 	return lease, rows, err
 }
 
-func (q *Queue) putBack(rows []persist.Row) (writes []persist.Write, err error) {
+func (q *Queue) putBack(rows []backend.Row) (writes []backend.Write, err error) {
 	for _, row := range rows {
 		_, left, err := q.unpack(row)
 		if err != nil {
@@ -201,7 +202,7 @@ func (q *Queue) putBack(rows []persist.Row) (writes []persist.Write, err error) 
 		}
 		writes = append(writes, remove(q.hidden.Ref(row.Key), row.Rev))
 		if left > 0 {
-			writes = append(writes, put(q.ready.Ref(row.Key[idSize:]), persist.AnyRev, row.Value, left))
+			writes = append(writes, put(q.ready.Ref(row.Key[idSize:]), backend.AnyRev, row.Value, left))
 		}
 	}
 	return writes, nil
@@ -214,12 +215,12 @@ func (q *Queue) Remove(ctx context.Context, id string) (removed bool, err error)
 		return false, nil
 	}
 	ref := q.leases.Ref(id)
-	err = change(ctx, q.db, ref, func(ctx context.Context) ([]persist.Write, error) {
+	err = change(ctx, q.db, ref, func(ctx context.Context) ([]backend.Write, error) {
 		lease, rows, err := q.held(ctx, id)
 		if removed = lease.Exists(); err != nil || !removed {
 			return nil, err
 		}
-		writes := []persist.Write{remove(ref, lease.Rev)}
+		writes := []backend.Write{remove(ref, lease.Rev)}
 		for _, row := range rows {
 			writes = append(writes, remove(q.hidden.Ref(row.Key), row.Rev))
 		}

@@ -10,6 +10,7 @@ import (
 
 	"moudserver/internal/jsontext"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // A SortedMap holds values by key, in order: those with a number for a sort key,
@@ -17,7 +18,7 @@ import (
 type SortedMap struct {
 	db *persist.DB
 	// Each entry is stored twice, in one commit: under its key, and under its position.
-	byKey, inOrder persist.Space
+	byKey, inOrder backend.Space
 }
 
 // An Entry is one key of a SortedMap.
@@ -64,7 +65,7 @@ func (e Entry) encode() []byte {
 	return append(append(text, e.Value...), ']')
 }
 
-func decodeEntry(row persist.Row) (e Entry, err error) {
+func decodeEntry(row backend.Row) (e Entry, err error) {
 	if !row.Exists() {
 		return e, nil
 	}
@@ -85,7 +86,7 @@ func (m *SortedMap) Get(ctx context.Context, key string) (Entry, error) {
 	return e, err
 }
 
-func (m *SortedMap) read(ctx context.Context, key string) (Entry, persist.Rev, error) {
+func (m *SortedMap) read(ctx context.Context, key string) (Entry, backend.Rev, error) {
 	if err := checkKey(key); err != nil {
 		return Entry{}, 0, err
 	}
@@ -113,7 +114,7 @@ func (m *SortedMap) Update(ctx context.Context, key string, lifetime time.Durati
 		return e, err
 	}
 	ref := m.byKey.Ref(key)
-	err = change(ctx, m.db, ref, func(ctx context.Context) ([]persist.Write, error) {
+	err = change(ctx, m.db, ref, func(ctx context.Context) ([]backend.Write, error) {
 		old, rev, err := m.read(ctx, key)
 		if err != nil {
 			return nil, err
@@ -126,9 +127,9 @@ func (m *SortedMap) Update(ctx context.Context, key string, lifetime time.Durati
 		}
 		e.Key = key
 		stored, position := e.encode(), e.position()
-		writes := []persist.Write{put(m.inOrder.Ref(position), persist.AnyRev, stored, lifetime), put(ref, rev, stored, lifetime)}
+		writes := []backend.Write{put(m.inOrder.Ref(position), backend.AnyRev, stored, lifetime), put(ref, rev, stored, lifetime)}
 		if former := old.position(); old.Value != nil && former != position {
-			writes = append(writes, remove(m.inOrder.Ref(former), persist.AnyRev))
+			writes = append(writes, remove(m.inOrder.Ref(former), backend.AnyRev))
 		}
 		return writes, nil
 	})
@@ -138,12 +139,12 @@ func (m *SortedMap) Update(ctx context.Context, key string, lifetime time.Durati
 // Remove removes the key, if it is there.
 func (m *SortedMap) Remove(ctx context.Context, key string) error {
 	ref := m.byKey.Ref(key)
-	return change(ctx, m.db, ref, func(ctx context.Context) ([]persist.Write, error) {
+	return change(ctx, m.db, ref, func(ctx context.Context) ([]backend.Write, error) {
 		old, rev, err := m.read(ctx, key)
 		if err != nil || old.Value == nil {
 			return nil, err
 		}
-		return []persist.Write{remove(ref, rev), remove(m.inOrder.Ref(old.position()), persist.AnyRev)}, nil
+		return []backend.Write{remove(ref, rev), remove(m.inOrder.Ref(old.position()), backend.AnyRev)}, nil
 	})
 }
 
@@ -155,7 +156,7 @@ func (m *SortedMap) Range(ctx context.Context, descending bool, count int, lower
 	if err := cmp.Or(checkCount(count, MaxRange), err1, err2); err != nil {
 		return nil, err
 	}
-	span := persist.Span{After: low, Limit: count, Reverse: descending}
+	span := backend.Span{After: low, Limit: count, Reverse: descending}
 	if descending {
 		span.After = high
 	}

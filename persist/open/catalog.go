@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/fleet/catalog"
 	"moudserver/persist/backend/fleet/file"
 	"moudserver/persist/backend/fleet/postgres"
@@ -21,19 +22,19 @@ const openPatience = 30 * time.Second
 // name, it would show its password in errors and in the folder.
 var notAPath = regexp.MustCompile(`(?i)://|^postgres(ql)?:|:.*@|password\s*=`)
 
-func openCatalog(ctx context.Context, options Options) (persist.Backend, error) {
+func openCatalog(ctx context.Context, options Options) (backend.Backend, error) {
 	ctx, cancel := context.WithTimeout(ctx, openPatience)
 	defer cancel()
 	driver, err := openDriver(ctx, options)
 	switch {
 	case errors.Is(err, catalog.ErrEmpty):
-		return journal.Memory(options.Options), nil
+		return journal.Memory(options.Backend()), nil
 	case err != nil:
 		return nil, err
 	case options.Scratch:
-		return journal.Scratch(catalog.Quiet(driver), options.Options), nil
+		return journal.Scratch(catalog.Quiet(driver), options.Backend()), nil
 	}
-	return catalog.New(ctx, driver, options.WithDefaults().Log)
+	return catalog.New(ctx, driver, options.Backend().Log)
 }
 
 func openDriver(ctx context.Context, options Options) (catalog.Driver, error) {
@@ -49,7 +50,7 @@ func openDriver(ctx context.Context, options Options) (catalog.Driver, error) {
 // CheckGame returns an error if db, which is a game's part of a catalog, holds
 // nothing that lasts. That usually means that the wrong game was named.
 func CheckGame(ctx context.Context, db *persist.DB, game string) error {
-	if holds, err := persist.HoldsRows(ctx, db.Backend(), persist.KindSystem); holds || err != nil {
+	if holds, err := backend.HoldsRows(ctx, db.Backend(), backend.KindSystem); holds || err != nil {
 		return err
 	}
 	return unknownGame(game)

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"moudserver/internal/testkit/pgtest"
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 func TestNoErrorShowsThePassword(t *testing.T) {
@@ -53,8 +53,8 @@ func TestScratchWritesNothingToACatalog(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer db.Close()
-			ref := persist.Space{Kind: persist.KindOrdered, Name: "visits"}.Ref("ada")
-			writes := []persist.Write{{Ref: ref, Op: persist.OpAdd, Expect: persist.AnyRev, Score: 1}}
+			ref := backend.Space{Kind: backend.KindOrdered, Name: "visits"}.Ref("ada")
+			writes := []backend.Write{{Ref: ref, Op: backend.OpAdd, Expect: backend.AnyRev, Score: 1}}
 			if _, err := db.Backend().Commit(t.Context(), writes); err != nil {
 				t.Fatal(err)
 			}

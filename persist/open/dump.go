@@ -4,16 +4,16 @@ import (
 	"context"
 	"errors"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/fleet/postgres"
 	"moudserver/persist/backend/single/sqlite"
 )
 
 // Dump visits every stored row of a game as it is at one moment. It changes no
 // row, and works beside running servers.
-func Dump(ctx context.Context, options Options, visit persist.Visitor) error {
+func Dump(ctx context.Context, options Options, visit backend.Visitor) error {
 	if options.Catalog == "" {
-		return sqlite.Dump(options.Dir, func(space persist.Space, row persist.Row) error {
+		return sqlite.Dump(options.Dir, func(space backend.Space, row backend.Row) error {
 			if err := context.Cause(ctx); err != nil {
 				return err
 			}
@@ -28,7 +28,7 @@ func Dump(ctx context.Context, options Options, visit persist.Visitor) error {
 		return err
 	}
 	empty := true
-	err = driver.Dump(ctx, func(space persist.Space, row persist.Row) error {
+	err = driver.Dump(ctx, func(space backend.Space, row backend.Row) error {
 		empty = false
 		return visit(space, row)
 	})

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"io/fs"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 	"moudserver/persist/backend/single/sqlite"
 )
 
-func openFile(options Options) (persist.Backend, error) {
+func openFile(options Options) (backend.Backend, error) {
 	if options.Scratch {
 		return openScratchFile(options)
 	}
@@ -17,20 +17,20 @@ func openFile(options Options) (persist.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	backend, err := journal.Open(file, options.Options)
+	storage, err := journal.Open(file, options.Backend())
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return backend, nil
+	return storage, nil
 }
 
-func openScratchFile(options Options) (persist.Backend, error) {
+func openScratchFile(options Options) (backend.Backend, error) {
 	view, err := sqlite.OpenView(options.Dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return journal.Memory(options.Options), nil
+		return journal.Memory(options.Backend()), nil
 	case err != nil:
 		return nil, err
 	}
-	return journal.Scratch(view, options.Options), nil
+	return journal.Scratch(view, options.Backend()), nil
 }

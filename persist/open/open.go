@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
@@ -23,19 +24,19 @@ type Options struct {
 // DB opens a game's data.
 func DB(ctx context.Context, options Options) (*persist.DB, error) {
 	options.Fleet = options.Catalog != "" && !options.Scratch
-	backend, err := openBackend(ctx, options)
+	storage, err := openBackend(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	return persist.New(backend, options.Options), nil
+	return persist.New(storage, options.Options), nil
 }
 
-func openBackend(ctx context.Context, options Options) (persist.Backend, error) {
+func openBackend(ctx context.Context, options Options) (backend.Backend, error) {
 	switch {
 	case options.Memory && (options.Scratch || options.Catalog != ""):
 		return nil, errors.New("--memory reads and saves nothing, so it cannot be used with --scratch or --catalog")
 	case options.Memory:
-		return journal.Memory(options.Options), nil
+		return journal.Memory(options.Backend()), nil
 	case options.Catalog == "":
 		return openFile(options)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"moudserver/internal/jsontext"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 // An entry is what this server knows of one key. The hub's mutex guards it.
 type entry struct {
 	doc     *document // nil until a read succeeds
-	newest  persist.Rev
+	newest  backend.Rev
 	expires time.Time
 	stale   bool // the last read failed
 
@@ -116,7 +117,7 @@ func (s *Store) load(ctx context.Context, key string, e *entry) (*document, erro
 	switch {
 	case e.installs == installs || doc.rev > e.newest:
 		s.install(key, e, doc, nil)
-	case doc.rev == persist.Absent && e.doc.rev != persist.Absent:
+	case doc.rev == backend.Absent && e.doc.rev != backend.Absent:
 		e.outdate() // a missing row has no revision, so only another read can say which came last
 	}
 	if e.stale = false; e.notices == notices {

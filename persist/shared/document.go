@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"moudserver/internal/jsontext"
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/schema"
 )
 
@@ -13,7 +13,7 @@ import (
 type document struct {
 	data jsontext.Value // filled from the template
 	meta meta
-	rev  persist.Rev
+	rev  backend.Rev
 	size int // of its text
 }
 
@@ -37,11 +37,11 @@ func (d *document) encode() ([]byte, error) {
 }
 
 // decode reads a row. A missing one holds the template.
-func (s *Store) decode(key string, row persist.Row) (*document, error) {
+func (s *Store) decode(key string, row backend.Row) (*document, error) {
 	if !row.Exists() {
 		return &document{data: s.config.Template}, nil
 	}
-	text, err := persist.Unpack(row.Value)
+	text, err := backend.Unpack(row.Value)
 	if err != nil {
 		return nil, Errorf(Corrupt, "%s: %v", s.describe(key), err)
 	}

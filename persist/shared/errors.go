@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // An ErrorKind says why a call failed, in the word that scripts see.
@@ -59,7 +60,7 @@ func classify(kind ErrorKind, err error) *Error {
 }
 
 func writeError(err error) *Error {
-	if errors.Is(err, persist.ErrConflict) || errors.Is(err, persist.ErrBudget) || errors.Is(err, persist.ErrNested) {
+	if errors.Is(err, backend.ErrConflict) || errors.Is(err, persist.ErrBudget) || errors.Is(err, persist.ErrNested) {
 		return classify(Busy, err)
 	}
 	return classify(Adapter, err)

@@ -14,6 +14,7 @@ import (
 
 	"moudserver/internal/jsontext"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
@@ -21,16 +22,16 @@ import (
 
 // A link is one server's way to the catalog, with faults that a test can switch on.
 type link struct {
-	persist.Backend
+	backend.Backend
 	down, deaf, loseAnswer atomic.Bool
 	reads                  atomic.Int64
 	beforeCommit           func()
 	afterRead              func()
 }
 
-func (l *link) Read(ctx context.Context, ref persist.Ref) (persist.Row, error) {
+func (l *link) Read(ctx context.Context, ref backend.Ref) (backend.Row, error) {
 	if l.reads.Add(1); l.down.Load() {
-		return persist.Row{}, errors.New("the catalog is down")
+		return backend.Row{}, errors.New("the catalog is down")
 	}
 	row, err := l.Backend.Read(ctx, ref)
 	if hook := l.afterRead; hook != nil {
@@ -40,19 +41,19 @@ func (l *link) Read(ctx context.Context, ref persist.Ref) (persist.Row, error) {
 	return row, err
 }
 
-func (l *link) Commit(ctx context.Context, writes []persist.Write) (persist.Rev, error) {
+func (l *link) Commit(ctx context.Context, writes []backend.Write) (backend.Rev, error) {
 	if l.beforeCommit != nil {
 		l.beforeCommit()
 	}
 	rev, err := l.Backend.Commit(ctx, writes)
 	if l.loseAnswer.Load() {
-		return 0, persist.ErrUncertain
+		return 0, backend.ErrUncertain
 	}
 	return rev, err
 }
 
-func (l *link) Follow(fn func(persist.Notice)) func() {
-	return l.Backend.Follow(func(n persist.Notice) {
+func (l *link) Follow(fn func(backend.Notice)) func() {
+	return l.Backend.Follow(func(n backend.Notice) {
 		if !l.deaf.Load() {
 			fn(n)
 		}
@@ -72,7 +73,7 @@ var bank = jsontext.Path{{Key: "bank"}}
 func fleet(t *testing.T, n int, config Config, test func(t *testing.T, servers []*server)) {
 	synctest.Test(t, func(t *testing.T) {
 		options := persist.Options{Fleet: true}
-		catalog := journal.Memory(options)
+		catalog := journal.Memory(options.Backend())
 		config.Name, config.CacheTTL = "guilds", 30*time.Second
 		config.Template = jsontext.Map(map[string]jsontext.Value{"bank": jsontext.Number(0)})
 		var servers []*server
@@ -174,7 +175,7 @@ func TestAConflictRunsTheGuardsAgain(t *testing.T) {
 
 		s[0].beforeCommit = func() { s[1].add("g", 1, "bo") }
 		expect(t, kind(s[0].add("g", 100, "ada")), Busy)
-		expect(t, s[0].balance(), fmt.Sprint(2+persist.MaxTries))
+		expect(t, s[0].balance(), fmt.Sprint(2+backend.MaxTries))
 	})
 }
 
@@ -308,7 +309,7 @@ func TestForeignAndNewerValuesAreLeftAlone(t *testing.T) {
 	fleet(t, 1, Config{}, func(t *testing.T, s []*server) {
 		for _, stored := range []string{`7`, `[1]`, `{"bank":3}`, `{"data":{},"meta":5}`, `{"data":{},"meta":{"schemaVersion":2}}`, `{"data`} {
 			ref := s[0].space.Ref("g")
-			if _, err := s[0].Commit(t.Context(), []persist.Write{{Ref: ref, Expect: persist.AnyRev, Value: []byte(stored)}}); err != nil {
+			if _, err := s[0].Commit(t.Context(), []backend.Write{{Ref: ref, Expect: backend.AnyRev, Value: []byte(stored)}}); err != nil {
 				t.Fatal(err)
 			}
 			expect(t, kind(s[0].add("g", 1, "ada")), Corrupt)

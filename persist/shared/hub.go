@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // topic begins the topic of a notice whose payload is a key that has changed.
@@ -78,7 +79,7 @@ func (h *Hub) enqueue(fn func()) {
 	}
 }
 
-func (h *Hub) hear(notice persist.Notice) {
+func (h *Hub) hear(notice backend.Notice) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if notice.Topic != "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/runtime/api/options"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
@@ -23,7 +24,7 @@ func init() {
 		}).
 		Method("top", func(t *vm.Thread, b *persist.Leaderboard) int {
 			count, window := t.OptInt(2, 10), optWindow(t, 3)
-			rows := script.SlowRead(t, func(ctx context.Context) ([]persist.Ranked, error) { return b.Top(ctx, count, window) })
+			rows := script.SlowRead(t, func(ctx context.Context) ([]backend.Ranked, error) { return b.Top(ctx, count, window) })
 			return t.Return(rowList(rows, true))
 		}).
 		Method("rank", func(t *vm.Thread, b *persist.Leaderboard) int {
@@ -47,8 +48,8 @@ func newLeaderboard(t *vm.Thread) int {
 	return t.Return(leaderboardClass.New(board))
 }
 
-func around(t *vm.Thread, b *persist.Leaderboard, key string, count int, window persist.Window) []persist.Ranked {
-	return script.SlowRead(t, func(ctx context.Context) ([]persist.Ranked, error) { return b.Around(ctx, key, count, window) })
+func around(t *vm.Thread, b *persist.Leaderboard, key string, count int, window persist.Window) []backend.Ranked {
+	return script.SlowRead(t, func(ctx context.Context) ([]backend.Ranked, error) { return b.Around(ctx, key, count, window) })
 }
 
 func optWindow(t *vm.Thread, n int) persist.Window {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/script"
@@ -28,7 +29,7 @@ func newOrderedStore(t *vm.Thread) int {
 func getSorted(t *vm.Thread, s *persist.OrderedStore) int {
 	ascending, limit := t.CheckBool(2), t.OptInt(3, 100)
 	low, high := t.OptNumber(4, math.Inf(-1)), t.OptNumber(5, math.Inf(1))
-	rows := script.SlowRead(t, func(ctx context.Context) ([]persist.Ranked, error) {
+	rows := script.SlowRead(t, func(ctx context.Context) ([]backend.Ranked, error) {
 		return s.Sorted(ctx, ascending, limit, low, high)
 	})
 	return t.Return(rowList(rows, false))
@@ -80,12 +81,12 @@ func getScore(t *vm.Thread, get func(context.Context, string) (float64, bool, er
 
 var keyName, valueName, rankName = vm.NewName("key"), vm.NewName("value"), vm.NewName("rank")
 
-func rowList(ranked []persist.Ranked, withRanks bool) vm.Value {
+func rowList(ranked []backend.Ranked, withRanks bool) vm.Value {
 	names := []vm.Name{keyName, valueName, rankName}
 	if !withRanks {
 		names = names[:2]
 	}
-	return vm.RecordsOf(ranked, names, func(row *persist.Ranked, fields []vm.Field) {
+	return vm.RecordsOf(ranked, names, func(row *backend.Ranked, fields []vm.Field) {
 		fields[0].Value, fields[1].Value = vm.StringAt(&row.Key), vm.NumberAt(&row.Score)
 		if withRanks {
 			fields[2].Value = vm.Int(row.Rank)

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // Bans is where bans are kept, by player id.
-var Bans = persist.Space{Kind: persist.KindSystem, Name: "bans"}
+var Bans = backend.Space{Kind: backend.KindSystem, Name: "bans"}
 
 // A Ban keeps a player out. As an error, it reads as what the player is told.
 type Ban struct {
@@ -60,14 +60,14 @@ func (h *Hub) Ban(ctx context.Context, id string, ban Ban) error {
 	if err != nil {
 		return err
 	}
-	if err := h.writeBan(ctx, persist.Write{Ref: Bans.Ref(id), Value: text}); err != nil {
+	if err := h.writeBan(ctx, backend.Write{Ref: Bans.Ref(id), Value: text}); err != nil {
 		return err
 	}
 	h.bans.Add(1)
 	h.host.Loop.Post(func() { h.Kick(id, ban.Error()) })
 	if h.host.DB.Fleet() {
 		// If the notice is lost, the ban still holds from the player's next connection.
-		_ = h.host.DB.Backend().Notify(ctx, persist.Notice{Topic: banTopic, Payload: []byte(id)})
+		_ = h.host.DB.Backend().Notify(ctx, backend.Notice{Topic: banTopic, Payload: []byte(id)})
 	}
 	return nil
 }
@@ -75,7 +75,7 @@ func (h *Hub) Ban(ctx context.Context, id string, ban Ban) error {
 const banTopic = "moud:ban"
 
 // hear kicks a player whom another server says it has banned, if the ban is stored.
-func (h *Hub) hear(notice persist.Notice) {
+func (h *Hub) hear(notice backend.Notice) {
 	if notice.Topic != banTopic {
 		return
 	}
@@ -95,12 +95,12 @@ func (h *Hub) hear(notice persist.Notice) {
 
 // Unban lets a player in again. Any goroutine may call it.
 func (h *Hub) Unban(ctx context.Context, id string) error {
-	return h.writeBan(ctx, persist.Write{Ref: Bans.Ref(id), Op: persist.OpDelete})
+	return h.writeBan(ctx, backend.Write{Ref: Bans.Ref(id), Op: backend.OpDelete})
 }
 
-func (h *Hub) writeBan(ctx context.Context, write persist.Write) error {
-	write.Expect = persist.AnyRev
-	_, err := h.host.DB.Backend().Commit(ctx, []persist.Write{write})
+func (h *Hub) writeBan(ctx context.Context, write backend.Write) error {
+	write.Expect = backend.AnyRev
+	_, err := h.host.DB.Backend().Commit(ctx, []backend.Write{write})
 	return err
 }
 

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime/players"
 	"moudserver/runtime/script"
@@ -38,16 +38,16 @@ game.world:add("Remote", { name = "say" }).onServerPlayer:connect(step("said"))
 game.world:add("Part").touched:connect(function(part) print("touched", part.parent.name) end)`
 
 func newFleetRig(t *testing.T) (*rig, *slowBackend) {
-	backend := newSlowBackend()
-	return newRigOn(t, backend, true, script.NewVirtualLoop(time.Now()), orderWorld), backend
+	storage := newSlowBackend()
+	return newRigOn(t, storage, true, script.NewVirtualLoop(time.Now()), orderWorld), storage
 }
 
 func TestAPlayersEventsWaitForTheirStoreCalls(t *testing.T) {
-	r, backend := newFleetRig(t)
+	r, storage := newFleetRig(t)
 	ada, bob := r.join("ada"), r.join("bob")
 	r.printed.take()
 
-	backend.reads.Lock()
+	storage.reads.Lock()
 	ada.fire("say", `["nap"]`)
 	ada.fire("say", `["read"]`)
 	ada.fire("say", `["next"]`)
@@ -59,7 +59,7 @@ func TestAPlayersEventsWaitForTheirStoreCalls(t *testing.T) {
 	r.spin()
 	r.expect(r.printed, "said\tada\tnap", "said\tada\tread", "said\tbob\tfree")
 
-	backend.reads.Unlock()
+	storage.reads.Unlock()
 	r.run()
 	r.expect(r.printed, "done\tada\tsaid", "touched\tada", "said\tada\tnext", "leaving\tada\tnil", "done\tada\tleaving")
 	if count := r.Players().Count(); count != 1 {
@@ -68,11 +68,11 @@ func TestAPlayersEventsWaitForTheirStoreCalls(t *testing.T) {
 }
 
 func TestLeavingFinishesItsStoreCallsBeforeTheReplacementJoins(t *testing.T) {
-	r, backend := newFleetRig(t)
+	r, storage := newFleetRig(t)
 	first := r.join("ada")
 	r.printed.take()
 
-	backend.reads.Lock()
+	storage.reads.Lock()
 	second := r.admit("ada")
 	r.spin()
 	third := r.admit("ada")
@@ -81,7 +81,7 @@ func TestLeavingFinishesItsStoreCallsBeforeTheReplacementJoins(t *testing.T) {
 	r.expect(&first.transcript, `close "You joined from another tab or device."`)
 	r.expect(&second.transcript, `close "You joined from another tab or device."`)
 
-	backend.reads.Unlock()
+	storage.reads.Unlock()
 	r.tick()
 	r.expect(r.printed, "done\tada\tleaving", "joined\tada\tnil", "done\tada\tjoined")
 	if third.learn(); third.ids["say"] == 0 || third.Gone() {
@@ -90,10 +90,10 @@ func TestLeavingFinishesItsStoreCallsBeforeTheReplacementJoins(t *testing.T) {
 }
 
 // A distantBackend takes seconds to read a save.
-type distantBackend struct{ persist.Backend }
+type distantBackend struct{ backend.Backend }
 
-func (b distantBackend) Read(ctx context.Context, ref persist.Ref) (persist.Row, error) {
-	if ref.Kind == persist.KindSave {
+func (b distantBackend) Read(ctx context.Context, ref backend.Ref) (backend.Row, error) {
+	if ref.Kind == backend.KindSave {
 		time.Sleep(3 * time.Second)
 	}
 	return b.Backend.Read(ctx, ref)
@@ -101,7 +101,7 @@ func (b distantBackend) Read(ctx context.Context, ref persist.Ref) (persist.Row,
 
 func TestAReloadLetsALeavingHandlerFinishItsStoreCalls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRigOn(t, distantBackend{journal.Memory(persist.Options{})}, true, script.NewLoop(), orderWorld)
+		r := newRigOn(t, distantBackend{journal.Memory(backend.Options{})}, true, script.NewLoop(), orderWorld)
 		ada := r.admit("ada")
 		r.run()
 		ada.Leave()
@@ -129,8 +129,8 @@ func TestArrivedFollowsJoinedOnce(t *testing.T) {
 }
 
 func TestABanReachesOtherServers(t *testing.T) {
-	backend := newSlowBackend()
-	here, there := newRigOn(t, backend, true, script.NewLoop(), ""), newRigOn(t, backend, true, script.NewLoop(), "")
+	storage := newSlowBackend()
+	here, there := newRigOn(t, storage, true, script.NewLoop(), ""), newRigOn(t, storage, true, script.NewLoop(), "")
 	ada := there.admit("ada")
 	if err := here.Players().Ban(t.Context(), "ada", players.Ban{Reason: "spam"}); err != nil {
 		t.Fatal(err)

@@ -79,10 +79,10 @@ func TestJoiningSendsTheSnapshotThenTheGuiThenFires(t *testing.T) {
 }
 
 func TestEverythingWaitsAtTheOutputGate(t *testing.T) {
-	backend := newSlowBackend()
-	r := newRigOn(t, backend, false, script.NewVirtualLoop(time.Now()), outputWorld)
+	storage := newSlowBackend()
+	r := newRigOn(t, storage, false, script.NewVirtualLoop(time.Now()), outputWorld)
 	ada := r.join("ada")
-	backend.disk.Lock()
+	storage.disk.Lock()
 	ada.invoke("act", 1, `["count"]`)
 	bob := r.admit("bob")
 	r.tick()
@@ -91,7 +91,7 @@ func TestEverythingWaitsAtTheOutputGate(t *testing.T) {
 	r.expect(&ada.transcript)
 	r.expect(&bob.transcript)
 
-	backend.disk.Unlock()
+	storage.disk.Unlock()
 	if err := r.Host().Out.Flush(t.Context()); err != nil {
 		t.Fatal(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime"
 	"moudserver/runtime/place"
@@ -49,10 +50,10 @@ func (w *transcript) take() string {
 }
 
 func newRig(t testing.TB, source string) *rig {
-	return newRigOn(t, journal.Memory(persist.Options{}), false, script.NewVirtualLoop(time.Now()), source)
+	return newRigOn(t, journal.Memory(backend.Options{}), false, script.NewVirtualLoop(time.Now()), source)
 }
 
-func newRigOn(t testing.TB, backend persist.Backend, fleet bool, loop *script.Loop, source string) *rig {
+func newRigOn(t testing.TB, storage backend.Backend, fleet bool, loop *script.Loop, source string) *rig {
 	t.Helper()
 	program, err := runtime.Compile(place.Folder{"main.luau": []byte(source), "place.toml": []byte("maxPlayers = 10000")}, "", nil)
 	if err != nil {
@@ -60,7 +61,7 @@ func newRigOn(t testing.TB, backend persist.Backend, fleet bool, loop *script.Lo
 	}
 	r := &rig{TB: t, program: program, printed: &transcript{}}
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
-	db := persist.New(backend, persist.Options{Fleet: fleet, Log: log})
+	db := persist.New(storage, persist.Options{Fleet: fleet, Log: log})
 	t.Cleanup(func() { _ = db.Close() })
 	r.World = runtime.New(runtime.Options{Loop: loop, DB: db, Stdout: r.printed, Log: log})
 	if err := r.Start(program); err != nil {
@@ -140,15 +141,15 @@ func (c *client) invoke(name string, call uint64, args string) {
 
 // A slowBackend holds back the reading of saves, and the output gate, on demand.
 type slowBackend struct {
-	persist.Backend
+	backend.Backend
 	reads sync.RWMutex // locked while reads of saves must wait
 	disk  sync.RWMutex // locked while writes are not durable
 }
 
-func newSlowBackend() *slowBackend { return &slowBackend{Backend: journal.Memory(persist.Options{})} }
+func newSlowBackend() *slowBackend { return &slowBackend{Backend: journal.Memory(backend.Options{})} }
 
-func (b *slowBackend) Read(ctx context.Context, ref persist.Ref) (persist.Row, error) {
-	if ref.Kind == persist.KindSave {
+func (b *slowBackend) Read(ctx context.Context, ref backend.Ref) (backend.Row, error) {
+	if ref.Kind == backend.KindSave {
 		b.reads.RLock()
 		defer b.reads.RUnlock()
 	}

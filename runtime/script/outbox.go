@@ -5,14 +5,14 @@ import (
 	"sync"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // An Outbox is the output gate. It holds back whatever would leave the process
 // until the writes before it are on disk, so that nobody sees a write that a
 // crash then takes back. Its methods are safe for concurrent use.
 type Outbox struct {
-	gate persist.Gate
+	gate backend.Gate
 
 	// Waited, if set before the first use, is told how long each group of
 	// outputs was held.
@@ -29,7 +29,7 @@ type output struct {
 }
 
 // NewOutbox returns an outbox behind gate.
-func NewOutbox(gate persist.Gate) *Outbox { return &Outbox{gate: gate} }
+func NewOutbox(gate backend.Gate) *Outbox { return &Outbox{gate: gate} }
 
 // Do runs send once every write so far is durable: at once if they already
 // are, and otherwise on another goroutine. Outputs run one at a time, in

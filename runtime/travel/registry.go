@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 const (
@@ -25,8 +25,8 @@ const (
 )
 
 // listings returns the space that lists the servers of a place, by id.
-func listings(place string) persist.Space {
-	return persist.Space{Kind: persist.KindServer, Name: "place:" + place}
+func listings(place string) backend.Space {
+	return backend.Space{Kind: backend.KindServer, Name: "place:" + place}
 }
 
 // A listing is what other servers know of one.
@@ -48,25 +48,25 @@ type Options struct {
 
 // A Station is one server's part in teleports. It is safe for concurrent use.
 type Station struct {
-	rows    persist.Backend
+	rows    backend.Backend
 	options Options
 	id      string
 	key     []byte
 
 	issuing  chan struct{} // held while a seat is being reserved
-	redeemed chan persist.Ref
+	redeemed chan backend.Ref
 	stop     context.CancelFunc
 	stopped  <-chan struct{}
 	running  sync.WaitGroup
 }
 
 // Open lists this server, and keeps it listed until Close.
-func Open(ctx context.Context, rows persist.Backend, options Options) (*Station, error) {
+func Open(ctx context.Context, rows backend.Backend, options Options) (*Station, error) {
 	// A server that restarts at its address replaces the listing that it left behind.
 	id := sha256.Sum256([]byte(options.URL))
 	s := &Station{
 		rows: rows, options: options, id: hex.EncodeToString(id[:16]), key: []byte(rand.Text()),
-		issuing: make(chan struct{}, 1), redeemed: make(chan persist.Ref, 64),
+		issuing: make(chan struct{}, 1), redeemed: make(chan backend.Ref, 64),
 	}
 	if err := s.announce(ctx, nil); err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (s *Station) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), announceEvery)
 	defer cancel()
 	// If this fails, the listing soon expires.
-	_, _ = s.rows.Commit(ctx, []persist.Write{removal(listings(s.options.Place).Ref(s.id))})
+	_, _ = s.rows.Commit(ctx, []backend.Write{removal(listings(s.options.Place).Ref(s.id))})
 }
 
 func (s *Station) keepListed(ctx context.Context) {
@@ -103,7 +103,7 @@ func (s *Station) keepListed(ctx context.Context) {
 			continue
 		case <-timer.C:
 		}
-		var seated []persist.Ref
+		var seated []backend.Ref
 		for ; len(arriving) > 0 && time.Since(arriving[0].at) >= seating; arriving = arriving[1:] {
 			seated = append(seated, arriving[0].ticket)
 		}
@@ -119,16 +119,16 @@ func (s *Station) keepListed(ctx context.Context) {
 }
 
 type arrival struct {
-	ticket persist.Ref
+	ticket backend.Ref
 	at     time.Time
 }
 
 // announce renews the listing. In the same step it drops the tickets of players
 // whom it now counts, so that each seat is always counted once.
-func (s *Station) announce(ctx context.Context, seated []persist.Ref) error {
+func (s *Station) announce(ctx context.Context, seated []backend.Ref) error {
 	entry := listing{URL: s.options.URL, Key: s.key}
 	entry.Players, entry.MaxPlayers = s.options.Room()
-	writes := []persist.Write{record(listings(s.options.Place).Ref(s.id), persist.AnyRev, entry, listingLifetime)}
+	writes := []backend.Write{record(listings(s.options.Place).Ref(s.id), backend.AnyRev, entry, listingLifetime)}
 	for _, ticket := range seated {
 		writes = append(writes, removal(ticket))
 	}
@@ -136,11 +136,11 @@ func (s *Station) announce(ctx context.Context, seated []persist.Ref) error {
 	return err
 }
 
-func record[T listing | passage | struct{}](ref persist.Ref, expect persist.Rev, value T, lifetime time.Duration) persist.Write {
+func record[T listing | passage | struct{}](ref backend.Ref, expect backend.Rev, value T, lifetime time.Duration) backend.Write {
 	text, _ := json.Marshal(value) // these types always encode
-	return persist.Write{Ref: ref, Expect: expect, Value: text, TTL: lifetime}
+	return backend.Write{Ref: ref, Expect: expect, Value: text, TTL: lifetime}
 }
 
-func removal(ref persist.Ref) persist.Write {
-	return persist.Write{Ref: ref, Op: persist.OpDelete, Expect: persist.AnyRev}
+func removal(ref backend.Ref) backend.Write {
+	return backend.Write{Ref: ref, Op: backend.OpDelete, Expect: backend.AnyRev}
 }

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 const (
@@ -39,10 +39,10 @@ var (
 
 var (
 	// tickets holds a passage under "server/nonce" for each seat that is reserved.
-	tickets = persist.Space{Kind: persist.KindServer, Name: "tickets"}
+	tickets = backend.Space{Kind: backend.KindServer, Name: "tickets"}
 	// doors has a row for each server, which every reservation rewrites, so that
 	// two servers cannot both take its last seat.
-	doors = persist.Space{Kind: persist.KindServer, Name: "doors"}
+	doors = backend.Space{Kind: backend.KindServer, Name: "doors"}
 )
 
 // A Traveller is a player on the way to another server.
@@ -70,7 +70,7 @@ func (s *Station) Send(ctx context.Context, place string, who Traveller) (Ticket
 		if !errors.Is(err, ErrNoServer) && !errors.Is(err, ErrFull) || time.Since(began) >= sendPatience {
 			return ticket, err
 		}
-		if !persist.Pause(ctx, sendPatience/8) {
+		if !backend.Pause(ctx, sendPatience/8) {
 			return ticket, err
 		}
 	}
@@ -89,7 +89,7 @@ func (s *Station) book(ctx context.Context, place string, who Traveller) (Ticket
 	}
 	for _, server := range servers {
 		var ticket Ticket
-		err := persist.Retry(ctx, func() (err error) {
+		err := backend.Retry(ctx, func() (err error) {
 			ticket, err = s.reserve(ctx, server, who)
 			return err
 		})
@@ -101,15 +101,15 @@ func (s *Station) book(ctx context.Context, place string, who Traveller) (Ticket
 }
 
 // candidates returns the servers of a place that list a free seat, fullest first.
-func (s *Station) candidates(ctx context.Context, place string) ([]persist.Ref, error) {
-	rows, err := s.rows.Scan(ctx, listings(place), persist.Span{Limit: math.MaxInt32})
+func (s *Station) candidates(ctx context.Context, place string) ([]backend.Ref, error) {
+	rows, err := s.rows.Scan(ctx, listings(place), backend.Span{Limit: math.MaxInt32})
 	if err != nil {
 		return nil, err
 	}
 	if len(rows) == 0 {
 		return nil, fmt.Errorf("place %q: %w", place, ErrNoServer)
 	}
-	var refs []persist.Ref
+	var refs []backend.Ref
 	players := map[string]int{}
 	for _, row := range rows {
 		var entry listing
@@ -117,17 +117,17 @@ func (s *Station) candidates(ctx context.Context, place string) ([]persist.Ref, 
 			refs, players[row.Key] = append(refs, listings(place).Ref(row.Key)), entry.Players
 		}
 	}
-	slices.SortStableFunc(refs, func(a, b persist.Ref) int { return cmp.Compare(players[b.Key], players[a.Key]) })
+	slices.SortStableFunc(refs, func(a, b backend.Ref) int { return cmp.Compare(players[b.Key], players[a.Key]) })
 	return refs, nil
 }
 
-func (s *Station) reserve(ctx context.Context, server persist.Ref, who Traveller) (Ticket, error) {
+func (s *Station) reserve(ctx context.Context, server backend.Ref, who Traveller) (Ticket, error) {
 	door, err := s.rows.Read(ctx, doors.Ref(server.Key))
 	if err != nil {
 		return Ticket{}, err
 	}
 	// Tickets are counted before players, so one that turns into a player meanwhile is not missed.
-	reserved, err := s.rows.Scan(ctx, tickets, persist.Span{Prefix: server.Key + "/", Limit: math.MaxInt32, KeysOnly: true})
+	reserved, err := s.rows.Scan(ctx, tickets, backend.Span{Prefix: server.Key + "/", Limit: math.MaxInt32, KeysOnly: true})
 	if err != nil {
 		return Ticket{}, err
 	}
@@ -140,9 +140,9 @@ func (s *Station) reserve(ctx context.Context, server persist.Ref, who Traveller
 		return Ticket{}, ErrFull // or gone
 	}
 	nonce := rand.Text()
-	_, err = s.rows.Commit(ctx, []persist.Write{
+	_, err = s.rows.Commit(ctx, []backend.Write{
 		record(doors.Ref(server.Key), door.Rev, struct{}{}, TicketLifetime),
-		record(tickets.Ref(server.Key+"/"+nonce), persist.Absent, passage{Traveller: who}, TicketLifetime),
+		record(tickets.Ref(server.Key+"/"+nonce), backend.Absent, passage{Traveller: who}, TicketLifetime),
 	})
 	return Ticket{entry.URL, sign(entry.Key, nonce)}, err
 }
@@ -164,8 +164,8 @@ func (s *Station) Redeem(ctx context.Context, ticket string) (Traveller, error) 
 		return Traveller{}, ErrBadTicket
 	}
 	// The used ticket holds the seat until the listing counts its player.
-	_, err = s.rows.Commit(ctx, []persist.Write{record(ref, row.Rev, passage{Used: true}, listingLifetime)})
-	if errors.Is(err, persist.ErrConflict) {
+	_, err = s.rows.Commit(ctx, []backend.Write{record(ref, row.Rev, passage{Used: true}, listingLifetime)})
+	if errors.Is(err, backend.ErrConflict) {
 		err = ErrBadTicket
 	}
 	if err != nil {

@@ -11,14 +11,14 @@ import (
 	"testing/synctest"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
 // A game is a set of servers on one backend, in a bubble of virtual time.
 type game struct {
 	*testing.T
-	rows  persist.Backend
+	rows  backend.Backend
 	lobby *server
 }
 
@@ -29,7 +29,7 @@ type server struct {
 
 func play(t *testing.T, test func(*game)) {
 	synctest.Test(t, func(t *testing.T) {
-		g := &game{T: t, rows: journal.Memory(persist.Options{})}
+		g := &game{T: t, rows: journal.Memory(backend.Options{})}
 		t.Cleanup(func() { g.rows.Close() })
 		g.lobby = g.start("lobby", "lobby", 0, 10)
 		test(g)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime"
 	"moudserver/runtime/luau/vm"
@@ -43,7 +44,7 @@ type run struct {
 func newRun(s *suite) *run {
 	loop := script.NewVirtualLoop(epoch)
 	data := persist.Options{Now: loop.Now, Log: s.Log, Limits: s.program.Config.Limits.Data()}
-	db := persist.New(journal.Memory(data), data)
+	db := persist.New(journal.Memory(data.Backend()), data)
 	world := runtime.New(runtime.Options{Loop: loop, DB: db, Stdout: s.Stdout, Log: s.Log})
 	r := &run{folder: s.folder, program: s.program, world: world, host: world.Host(), clients: map[*players.Seat]*client{}}
 	r.departures.last, world.Players().Dispatch = map[string]departure{}, r.departures.dispatch
@@ -167,30 +168,30 @@ func (r *run) settle() {
 // restart stops the world and starts it again, with only what a disk would have kept.
 func (r *run) restart() error {
 	r.world.Stop()
-	ctx, backend := context.Background(), r.host.DB.Backend()
-	names, err := backend.Spaces(ctx, persist.KindMemory)
+	ctx, storage := context.Background(), r.host.DB.Backend()
+	names, err := storage.Spaces(ctx, backend.KindMemory)
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
-		if err := empty(ctx, backend, persist.Space{Kind: persist.KindMemory, Name: name}); err != nil {
+		if err := empty(ctx, storage, backend.Space{Kind: backend.KindMemory, Name: name}); err != nil {
 			return err
 		}
 	}
 	return r.world.StartAgain(r.program)
 }
 
-func empty(ctx context.Context, backend persist.Backend, space persist.Space) error {
+func empty(ctx context.Context, storage backend.Backend, space backend.Space) error {
 	for {
-		rows, err := backend.Scan(ctx, space, persist.Span{Limit: 1000, KeysOnly: true})
+		rows, err := storage.Scan(ctx, space, backend.Span{Limit: 1000, KeysOnly: true})
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		var removals []persist.Write
+		var removals []backend.Write
 		for _, row := range rows {
-			removals = append(removals, persist.Write{Ref: space.Ref(row.Key), Op: persist.OpDelete, Expect: persist.AnyRev})
+			removals = append(removals, backend.Write{Ref: space.Ref(row.Key), Op: backend.OpDelete, Expect: backend.AnyRev})
 		}
-		if _, err := backend.Commit(ctx, removals); err != nil {
+		if _, err := storage.Commit(ctx, removals); err != nil {
 			return err
 		}
 	}

@@ -6,17 +6,17 @@ import (
 	"slices"
 	"strconv"
 
-	"golang.org/x/sync/errgroup"
+	"moudserver/persist/backend"
 
-	"moudserver/persist"
+	"golang.org/x/sync/errgroup"
 )
 
 const racers, laps = 6, 15
 
 // race runs lap many times in each of several goroutines, on two servers where there can be.
-func (f *fixture) race(lap func(backend persist.Backend, racer int) error) {
+func (f *fixture) race(lap func(storage backend.Backend, racer int) error) {
 	f.Helper()
-	backends := []persist.Backend{f.backend, f.peer()}
+	backends := []backend.Backend{f.storage, f.peer()}
 	var group errgroup.Group
 	for racer := range racers {
 		group.Go(func() error {
@@ -24,7 +24,7 @@ func (f *fixture) race(lap func(backend persist.Backend, racer int) error) {
 				err := lap(backends[racer%2], racer)
 				if err == nil {
 					done++
-				} else if !errors.Is(err, persist.ErrConflict) {
+				} else if !errors.Is(err, backend.ErrConflict) {
 					return err
 				}
 			}
@@ -34,17 +34,17 @@ func (f *fixture) race(lap func(backend persist.Backend, racer int) error) {
 	f.check(group.Wait())
 }
 
-func counter(row persist.Row) int {
+func counter(row backend.Row) int {
 	n, _ := strconv.Atoi(string(row.Value)) // a missing row counts 0
 	return n
 }
 
 func racingUpdates(f *fixture) {
 	ref := saves.Ref("count")
-	f.race(func(backend persist.Backend, _ int) error {
-		row, err := backend.Read(f.Context(), ref)
+	f.race(func(storage backend.Backend, _ int) error {
+		row, err := storage.Read(f.Context(), ref)
 		if err == nil {
-			_, err = backend.Commit(f.Context(), []persist.Write{put(ref, row.Rev, strconv.Itoa(counter(row)+1))})
+			_, err = storage.Commit(f.Context(), []backend.Write{put(ref, row.Rev, strconv.Itoa(counter(row)+1))})
 		}
 		return err
 	})
@@ -54,12 +54,12 @@ func racingUpdates(f *fixture) {
 // racingSums also names its rows in both orders, which must not deadlock.
 func racingSums(f *fixture) {
 	var sums [racers][]float64
-	f.race(func(backend persist.Backend, racer int) error {
-		writes := []persist.Write{op(scores.Ref("a"), persist.OpAdd, persist.AnyRev, 1), op(scores.Ref("b"), persist.OpAdd, persist.AnyRev, 1)}
+	f.race(func(storage backend.Backend, racer int) error {
+		writes := []backend.Write{op(scores.Ref("a"), backend.OpAdd, backend.AnyRev, 1), op(scores.Ref("b"), backend.OpAdd, backend.AnyRev, 1)}
 		if racer >= racers/2 {
 			slices.Reverse(writes)
 		}
-		if _, err := backend.Commit(f.Context(), writes); err != nil {
+		if _, err := storage.Commit(f.Context(), writes); err != nil {
 			return fmt.Errorf("a sum failed: %s", err.Error()) // a conflict too
 		}
 		if writes[0].Score != writes[1].Score {
@@ -78,16 +78,16 @@ func racingSums(f *fixture) {
 // racingChecks has each racer write one row on the strength of the other, which
 // loses a step unless a checked row is held until the batch is applied.
 func racingChecks(f *fixture) {
-	refs := []persist.Ref{saves.Ref("left"), saves.Ref("right")}
-	f.race(func(backend persist.Backend, racer int) error {
+	refs := []backend.Ref{saves.Ref("left"), saves.Ref("right")}
+	f.race(func(storage backend.Backend, racer int) error {
 		own, other := refs[racer%2], refs[1-racer%2]
-		ownRow, ownErr := backend.Read(f.Context(), own)
-		otherRow, otherErr := backend.Read(f.Context(), other)
+		ownRow, ownErr := storage.Read(f.Context(), own)
+		otherRow, otherErr := storage.Read(f.Context(), other)
 		if err := errors.Join(ownErr, otherErr); err != nil {
 			return err
 		}
 		next := strconv.Itoa(max(counter(ownRow), counter(otherRow)) + 1)
-		_, err := backend.Commit(f.Context(), []persist.Write{put(own, ownRow.Rev, next), op(other, persist.OpCheck, otherRow.Rev, 0)})
+		_, err := storage.Commit(f.Context(), []backend.Write{put(own, ownRow.Rev, next), op(other, backend.OpCheck, otherRow.Rev, 0)})
 		return err
 	})
 	equal(f, "count", max(counter(f.read(refs[0])), counter(f.read(refs[1]))), racers*laps)

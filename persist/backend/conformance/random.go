@@ -9,17 +9,17 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 var (
 	randomKeys   = []string{"a", "a\x00", "aa", "ab", "a\xff", "a\xff\xff", "B", "b", "b%", "b_", "c", "é", "\xff", "\xff\xff"}
 	randomScores = []float64{-2, -1, 0, 0, 1, 1, 2, 0.1, 1 << 53, -1e300, 5e-324}
-	randomSpaces = []persist.Space{
+	randomSpaces = []backend.Space{
 		saves, scores, leases,
-		{Kind: persist.KindSave, Name: "saves2"},
-		{Kind: persist.KindShared, Name: "saves"},
-		{Kind: persist.KindBoard, Name: "scores"},
+		{Kind: backend.KindSave, Name: "saves2"},
+		{Kind: backend.KindShared, Name: "saves"},
+		{Kind: backend.KindBoard, Name: "scores"},
 	}
 )
 
@@ -46,81 +46,81 @@ func (w *Walk) check(err error) {
 }
 
 // Write commits one random batch, which may conflict.
-func (w *Walk) Write(backend persist.Backend) {
-	var writes []persist.Write
+func (w *Walk) Write(storage backend.Backend) {
+	var writes []backend.Write
 	for range pick(w, 1, 1, 2, 6) {
 		write := w.randomWrite()
-		if !slices.ContainsFunc(writes, func(other persist.Write) bool { return other.Ref == write.Ref }) {
+		if !slices.ContainsFunc(writes, func(other backend.Write) bool { return other.Ref == write.Ref }) {
 			writes = append(writes, write)
 		}
 	}
 	sent := slices.Clone(writes)
-	rev, err := backend.Commit(context.Background(), sent)
+	rev, err := storage.Commit(context.Background(), sent)
 	if !w.Model.Accepts(writes) {
-		equal(w.t, fmt.Sprintf("%+v conflicts (%v)", writes, err), errors.Is(err, persist.ErrConflict), true)
+		equal(w.t, fmt.Sprintf("%+v conflicts (%v)", writes, err), errors.Is(err, backend.ErrConflict), true)
 		return
 	}
 	w.check(err)
 	w.Model.Apply(writes, rev)
 	for _, write := range sent {
-		if write.Op >= persist.OpAdd {
+		if write.Op >= backend.OpAdd {
 			equal(w.t, "resulting score", write.Score, w.Model[write.Ref].Score)
 		}
 	}
 }
 
-func (w *Walk) randomWrite() persist.Write {
-	write := persist.Write{Ref: pick(w, randomSpaces...).Ref(pick(w, randomKeys...)), Expect: persist.AnyRev}
+func (w *Walk) randomWrite() backend.Write {
+	write := backend.Write{Ref: pick(w, randomSpaces...).Ref(pick(w, randomKeys...)), Expect: backend.AnyRev}
 	if write.Kind.Scored() {
-		write.Op = pick(w, persist.OpPut, persist.OpDelete, persist.OpAdd, persist.OpMax, persist.OpMin)
+		write.Op = pick(w, backend.OpPut, backend.OpDelete, backend.OpAdd, backend.OpMax, backend.OpMin)
 		write.Score = pick(w, randomScores...)
 		return write
 	}
 	rev := w.Model[write.Ref].Rev
-	write.Expect = pick(w, persist.AnyRev, persist.AnyRev, persist.AnyRev, persist.AnyRev, rev, rev, rev, rev, persist.Absent, rev+1)
-	write.Op = pick(w, persist.OpPut, persist.OpPut, persist.OpPut, persist.OpDelete, persist.OpDelete, persist.OpCheck)
-	if write.Op == persist.OpPut {
+	write.Expect = pick(w, backend.AnyRev, backend.AnyRev, backend.AnyRev, backend.AnyRev, rev, rev, rev, rev, backend.Absent, rev+1)
+	write.Op = pick(w, backend.OpPut, backend.OpPut, backend.OpPut, backend.OpDelete, backend.OpDelete, backend.OpCheck)
+	if write.Op == backend.OpPut {
 		write.Value = fmt.Appendf(nil, `{"n":%d}`, w.rng.IntN(1000))
-		write.Schema = pick(w, persist.KeepSchema, persist.KeepSchema, 0, 1, 2)
+		write.Schema = pick(w, backend.KeepSchema, backend.KeepSchema, 0, 1, 2)
 	}
 	return write
 }
 
 // Read makes one random call that changes nothing.
-func (w *Walk) Read(backend persist.Backend) {
+func (w *Walk) Read(storage backend.Backend) {
 	ctx, space, key := context.Background(), pick(w, randomSpaces...), pick(w, randomKeys...)
 	switch call := w.rng.IntN(10); {
 	case call < 3:
-		got, err := backend.Read(ctx, space.Ref(key))
+		got, err := storage.Read(ctx, space.Ref(key))
 		w.check(err)
 		want := w.Model[space.Ref(key)]
 		got.Key, want.Key = "", ""
 		equal(w.t, fmt.Sprintf("Read %v %q", space, key), got, want)
 	case call < 4:
-		got, err := backend.Spaces(ctx, space.Kind)
+		got, err := storage.Spaces(ctx, space.Kind)
 		w.check(err)
 		equalLists(w.t, "Spaces", got, w.Model.Spaces(space.Kind))
 	case call < 6 || !space.Kind.Scored():
-		w.scan(backend, space, persist.Span{
+		w.scan(storage, space, backend.Span{
 			Prefix: pick(w, "", "", "a", "b", key), After: pick(w, "", pick(w, randomKeys...)),
 			Limit: pick(w, 1, 2, 3, 100), Reverse: pick(w, false, true), KeysOnly: pick(w, false, false, true),
 		})
 	default:
-		query := persist.RankQuery{Ascending: pick(w, false, true), Key: key, Around: pick(w, 0, 1, 3)}
+		query := backend.RankQuery{Ascending: pick(w, false, true), Key: key, Around: pick(w, 0, 1, 3)}
 		if pick(w, false, true) {
-			query = persist.RankQuery{
+			query = backend.RankQuery{
 				Ascending: query.Ascending, Limit: pick(w, 1, 3, 100),
 				Min: pick(w, math.Inf(-1), pick(w, randomScores...)), Max: pick(w, math.Inf(1), pick(w, randomScores...)),
 			}
 		}
-		got, err := backend.Rank(ctx, space, query)
+		got, err := storage.Rank(ctx, space, query)
 		w.check(err)
 		equalLists(w.t, fmt.Sprintf("Rank %+v", query), got, w.Model.Rank(space, query))
 	}
 }
 
-func (w *Walk) scan(backend persist.Backend, space persist.Space, span persist.Span) {
-	got, err := backend.Scan(context.Background(), space, span)
+func (w *Walk) scan(storage backend.Backend, space backend.Space, span backend.Span) {
+	got, err := storage.Scan(context.Background(), space, span)
 	w.check(err)
 	what, want := fmt.Sprintf("Scan %v %#v", space, span), w.Model.Scan(space, span)
 	if span.KeysOnly {
@@ -131,28 +131,28 @@ func (w *Walk) scan(backend persist.Backend, space persist.Space, span persist.S
 }
 
 // ReadAll compares every row.
-func (w *Walk) ReadAll(backend persist.Backend) {
+func (w *Walk) ReadAll(storage backend.Backend) {
 	for _, space := range randomSpaces {
-		w.scan(backend, space, persist.Span{Limit: 100})
+		w.scan(storage, space, backend.Span{Limit: 100})
 	}
 }
 
 // DropVolatile removes from the model the rows that a lone server loses when it stops.
 func (w *Walk) DropVolatile() {
-	maps.DeleteFunc(w.Model, func(ref persist.Ref, _ persist.Row) bool { return ref.Kind.Volatile() })
+	maps.DeleteFunc(w.Model, func(ref backend.Ref, _ backend.Row) bool { return ref.Kind.Volatile() })
 }
 
 func matchesModel(f *fixture) {
 	walk := NewWalk(f, 1)
 	for range 4 {
 		for range 200 {
-			walk.Write(pick(walk, f.backend, f.peer()))
-			walk.Read(f.backend)
+			walk.Write(pick(walk, f.storage, f.peer()))
+			walk.Read(f.storage)
 			walk.Read(f.peer())
 		}
 		if f.restart() && !f.Shared {
 			walk.DropVolatile()
 		}
-		walk.ReadAll(f.backend)
+		walk.ReadAll(f.storage)
 	}
 }

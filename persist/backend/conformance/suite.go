@@ -1,4 +1,4 @@
-// Package conformance is the suite that every persist.Backend passes.
+// Package conformance is the suite that every backend.Backend passes.
 package conformance
 
 import (
@@ -6,13 +6,13 @@ import (
 	"testing"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // A Subject is a new, empty set of rows to test.
 type Subject struct {
 	// Open returns a backend on the rows. The suite closes it.
-	Open func(t testing.TB) persist.Backend
+	Open func(t testing.TB) backend.Backend
 
 	// Durable says that a backend opened after another was closed sees its rows.
 	Durable bool
@@ -45,7 +45,7 @@ func Run(t *testing.T, newSubject func(t testing.TB) Subject) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			f := &fixture{T: t, Subject: newSubject(t)}
-			f.backend = f.Open(t)
+			f.storage = f.Open(t)
 			defer f.close()
 			c.run(f)
 		})
@@ -53,16 +53,16 @@ func Run(t *testing.T, newSubject func(t testing.TB) Subject) {
 }
 
 var (
-	saves  = persist.Space{Kind: persist.KindSave, Name: "saves"}
-	scores = persist.Space{Kind: persist.KindOrdered, Name: "scores"}
-	leases = persist.Space{Kind: persist.KindLease, Name: "saves"}
+	saves  = backend.Space{Kind: backend.KindSave, Name: "saves"}
+	scores = backend.Space{Kind: backend.KindOrdered, Name: "scores"}
+	leases = backend.Space{Kind: backend.KindLease, Name: "saves"}
 )
 
 type fixture struct {
 	*testing.T
 	Subject
-	backend persist.Backend
-	second  persist.Backend
+	storage backend.Backend
+	second  backend.Backend
 }
 
 func (f *fixture) close() {
@@ -70,13 +70,13 @@ func (f *fixture) close() {
 		f.check(f.second.Close())
 		f.second = nil
 	}
-	f.check(f.backend.Close())
+	f.check(f.storage.Close())
 }
 
 // peer returns another server's backend where there can be one.
-func (f *fixture) peer() persist.Backend {
+func (f *fixture) peer() backend.Backend {
 	if !f.Shared {
-		return f.backend
+		return f.storage
 	}
 	if f.second == nil {
 		f.second = f.Open(f)
@@ -88,7 +88,7 @@ func (f *fixture) peer() persist.Backend {
 func (f *fixture) restart() bool {
 	if f.Durable {
 		f.close()
-		f.backend = f.Open(f)
+		f.storage = f.Open(f)
 	}
 	return f.Durable
 }
@@ -100,26 +100,26 @@ func (f *fixture) check(err error) {
 	}
 }
 
-func (f *fixture) commit(writes ...persist.Write) persist.Rev {
+func (f *fixture) commit(writes ...backend.Write) backend.Rev {
 	f.Helper()
-	rev, err := f.backend.Commit(f.Context(), writes)
+	rev, err := f.storage.Commit(f.Context(), writes)
 	f.check(err)
 	return rev
 }
 
-func (f *fixture) read(ref persist.Ref) persist.Row {
+func (f *fixture) read(ref backend.Ref) backend.Row {
 	f.Helper()
 	row, err := f.peer().Read(f.Context(), ref)
 	f.check(err)
 	return row
 }
 
-func put(ref persist.Ref, expect persist.Rev, value string) persist.Write {
-	return persist.Write{Ref: ref, Expect: expect, Value: []byte(value)}
+func put(ref backend.Ref, expect backend.Rev, value string) backend.Write {
+	return backend.Write{Ref: ref, Expect: expect, Value: []byte(value)}
 }
 
-func op(ref persist.Ref, op persist.Op, expect persist.Rev, score float64) persist.Write {
-	return persist.Write{Ref: ref, Op: op, Expect: expect, Score: score}
+func op(ref backend.Ref, op backend.Op, expect backend.Rev, score float64) backend.Write {
+	return backend.Write{Ref: ref, Op: op, Expect: expect, Score: score}
 }
 
 type failer interface {

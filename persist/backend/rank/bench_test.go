@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"testing"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 func BenchmarkIndex(b *testing.B) {
@@ -32,7 +32,7 @@ func BenchmarkIndex(b *testing.B) {
 		load := func() {
 			builder := NewBuilder()
 			for _, key := range keys {
-				builder.Add(persist.Row{Key: key, Score: float64(rand.IntN(scores)), Rev: 1})
+				builder.Add(backend.Row{Key: key, Score: float64(rand.IntN(scores)), Rev: 1})
 			}
 			index = builder.Index()
 		}
@@ -40,12 +40,12 @@ func BenchmarkIndex(b *testing.B) {
 		run("build", load)
 		for _, ascending := range []bool{false, true} {
 			run(fmt.Sprint("rank, ascending ", ascending), func() {
-				index.Query(persist.RankQuery{Ascending: ascending, Key: anyKey()})
+				index.Query(backend.RankQuery{Ascending: ascending, Key: anyKey()})
 			})
 			run(fmt.Sprint("top ten, ascending ", ascending), func() {
-				index.Query(persist.RankQuery{Ascending: ascending, Limit: 10, Min: math.Inf(-1), Max: math.Inf(1)})
+				index.Query(backend.RankQuery{Ascending: ascending, Limit: 10, Min: math.Inf(-1), Max: math.Inf(1)})
 			})
 		}
-		run("put", func() { index.Put(persist.Row{Key: anyKey(), Score: float64(rand.IntN(scores)), Rev: 1}) })
+		run("put", func() { index.Put(backend.Row{Key: anyKey(), Score: float64(rand.IntN(scores)), Rev: 1}) })
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // fill is the most entries that a built or joined node has, which leaves it room to grow.
@@ -23,7 +23,7 @@ type Builder struct {
 func NewBuilder() *Builder { return &Builder{index: New()} }
 
 // Add takes a row that exists, and whose key the Builder does not have.
-func (b *Builder) Add(row persist.Row) {
+func (b *Builder) Add(row backend.Row) {
 	if last := len(b.rows) - 1; last >= 0 && string(b.index.tree.key(b.rows[last])) > row.Key {
 		b.unordered = true
 	}

@@ -5,7 +5,7 @@ package rank
 import (
 	"hash/maphash"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // emptyBytes is about what an Index takes before it has a row.
@@ -35,16 +35,16 @@ func (x *Index) Bytes() int { return emptyBytes + x.tree.bytes + x.tree.nodeByte
 func (x *Index) find(key string) (id, spot) { return x.table.find(key, &x.tree.records) }
 
 // Get returns the row with this key, which may be Absent.
-func (x *Index) Get(key string) persist.Row {
+func (x *Index) Get(key string) backend.Row {
 	row, _ := x.find(key)
 	if row == 0 {
-		return persist.Row{Key: key}
+		return backend.Row{Key: key}
 	}
-	return persist.Row{Key: key, Score: x.tree.score(row), Rev: x.tree.rev(row)}
+	return backend.Row{Key: key, Score: x.tree.score(row), Rev: x.tree.rev(row)}
 }
 
 // Put stores a row's score and revision, or removes its key if it is Absent.
-func (x *Index) Put(row persist.Row) {
+func (x *Index) Put(row backend.Row) {
 	t := &x.tree
 	switch old, spot := x.find(row.Key); {
 	case old == 0 && row.Exists():

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/conformance"
 )
 
-var everything = persist.RankQuery{Limit: math.MaxInt, Min: math.Inf(-1), Max: math.Inf(1)}
+var everything = backend.RankQuery{Limit: math.MaxInt, Min: math.Inf(-1), Max: math.Inf(1)}
 
-func build(rows ...persist.Row) *Index {
+func build(rows ...backend.Row) *Index {
 	builder := NewBuilder()
 	for _, row := range rows {
 		builder.Add(row)
@@ -40,28 +40,28 @@ func TestIndexMatchesASortedList(t *testing.T) {
 		inOrder       bool
 	}{{0, 3, false}, {fill + 1, 1 << 30, false}, {fill*fill + 1, 40, true}, {keys, 1, false}, {keys, 900, false}, {keys, 1 << 30, true}} {
 		rng := rand.New(rand.NewPCG(uint64(c.built), 0))
-		var space persist.Space
+		var space backend.Space
 		model := conformance.Model{}
 		score := func() float64 { return float64(rng.IntN(c.spread)-c.spread/2) / 3 }
-		row := func(i int) persist.Row {
-			row := persist.Row{Key: keyOf(i), Score: score(), Rev: persist.Rev(1 + rng.Int64N(1<<62))}
+		row := func(i int) backend.Row {
+			row := backend.Row{Key: keyOf(i), Score: score(), Rev: backend.Rev(1 + rng.Int64N(1<<62))}
 			model[space.Ref(row.Key)] = row
 			return row
 		}
-		var rows []persist.Row
+		var rows []backend.Row
 		for _, i := range rng.Perm(c.built) {
 			rows = append(rows, row(i))
 		}
 		if c.inOrder {
-			slices.SortFunc(rows, func(a, b persist.Row) int { return strings.Compare(a.Key, b.Key) })
+			slices.SortFunc(rows, func(a, b backend.Row) int { return strings.Compare(a.Key, b.Key) })
 		}
 		index := build(rows...)
 		remove := func(key string) {
 			delete(model, space.Ref(key))
-			index.Put(persist.Row{Key: key})
+			index.Put(backend.Row{Key: key})
 		}
 		compare := func() {
-			for _, query := range []persist.RankQuery{
+			for _, query := range []backend.RankQuery{
 				everything,
 				{Limit: 100, Min: score(), Max: score()},
 				{Key: keyOf(rng.IntN(keys)), Around: 70 * rng.IntN(2)},
@@ -74,7 +74,7 @@ func TestIndexMatchesASortedList(t *testing.T) {
 			all := everything
 			all.Ascending = rng.IntN(2) == 0
 			for _, want := range index.Query(all) {
-				if got := index.Query(persist.RankQuery{Ascending: all.Ascending, Key: want.Key}); len(got) != 1 || got[0] != want {
+				if got := index.Query(backend.RankQuery{Ascending: all.Ascending, Key: want.Key}); len(got) != 1 || got[0] != want {
 					t.Fatalf("%+v: got %v, want %v", c, got, want)
 				}
 				if got, want := index.Get(want.Key), model[space.Ref(want.Key)]; got.Score != want.Score || got.Rev != want.Rev {
@@ -109,10 +109,10 @@ func TestIndexMatchesASortedList(t *testing.T) {
 }
 
 func TestKeysOutliveTheirRows(t *testing.T) {
-	index := build(persist.Row{Key: "ada", Score: 2, Rev: 1}, persist.Row{Key: "bob", Score: 1, Rev: 1})
+	index := build(backend.Row{Key: "ada", Score: 2, Rev: 1}, backend.Row{Key: "bob", Score: 1, Rev: 1})
 	page := index.Query(everything)
-	index.Put(persist.Row{Key: "ada"})
-	index.Put(persist.Row{Key: "eve", Score: 3, Rev: 2})
+	index.Put(backend.Row{Key: "ada"})
+	index.Put(backend.Row{Key: "eve", Score: 3, Rev: 2})
 	if got := fmt.Sprint(page); got != "[{1 ada 2} {2 bob 1}]" {
 		t.Fatal(got)
 	}
@@ -132,14 +132,14 @@ func TestMemoryFollowsTheRows(t *testing.T) {
 	for width := 10; width < 15; width++ {
 		key := func(i int) string { return fmt.Sprintf("%0*d", width, i) }
 		for i := range rows {
-			index.Put(persist.Row{Key: key(i), Score: float64(rng.IntN(1000)), Rev: 1})
+			index.Put(backend.Row{Key: key(i), Score: float64(rng.IntN(1000)), Rev: 1})
 		}
 		full := liveHeap() - before
 		if said := index.Bytes(); full > 90*index.Len() || said < full*9/10 || said > full*11/10 {
 			t.Fatalf("%d rows take %d bytes, and are said to take %d", index.Len(), full, said)
 		}
 		for _, i := range rng.Perm(rows)[rows/100:] {
-			index.Put(persist.Row{Key: key(i)})
+			index.Put(backend.Row{Key: key(i)})
 		}
 		if left, said := liveHeap()-before, index.Bytes(); max(left, said) > full/5 {
 			t.Fatalf("%d rows keep %d bytes of %d, and are said to keep %d", index.Len(), left, full, said)

@@ -4,11 +4,11 @@ import (
 	"math"
 	"strings"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // Query answers as Backend.Rank does.
-func (x *Index) Query(q persist.RankQuery) []persist.Ranked {
+func (x *Index) Query(q backend.RankQuery) []backend.Ranked {
 	t := &x.tree
 	if q.Key == "" {
 		start, end := t.above(q.Max), t.atLeast(q.Min)
@@ -30,7 +30,7 @@ func (x *Index) Query(q persist.RankQuery) []persist.Ranked {
 		place += t.size - end - first
 	}
 	if q.Around <= 0 {
-		return []persist.Ranked{{Rank: place + 1, Key: q.Key, Score: t.score(row)}}
+		return []backend.Ranked{{Rank: place + 1, Key: q.Key, Score: t.score(row)}}
 	}
 	before, after := min(q.Around, place), min(q.Around, t.size-place-1)
 	return t.page(q.Ascending, place-before, before+1+after)
@@ -54,11 +54,11 @@ func (t *tree) atLeast(score float64) int {
 }
 
 // page returns count rows from a place, counted from 0 in the given direction.
-func (t *tree) page(ascending bool, start, count int) []persist.Ranked {
+func (t *tree) page(ascending bool, start, count int) []backend.Ranked {
 	if count <= 0 {
 		return nil
 	}
-	page, rows := make([]persist.Ranked, count), make([]id, 0, 32)
+	page, rows := make([]backend.Ranked, count), make([]id, 0, 32)
 	for c := (cursor{tree: t}); len(rows) < count; {
 		place, run := start+len(rows), count-len(rows)
 		if ascending {
@@ -83,7 +83,7 @@ func (t *tree) page(ascending bool, start, count int) []persist.Ranked {
 // keysTogether is how many keys of a page share an allocation, which keeping one of them keeps.
 const keysTogether = 16
 
-func (t *tree) copyKeys(page []persist.Ranked, rows []id) {
+func (t *tree) copyKeys(page []backend.Ranked, rows []id) {
 	size := 0
 	for _, row := range rows {
 		size += t.width(row)

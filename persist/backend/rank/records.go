@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 const (
@@ -51,19 +51,19 @@ func (r *records) score(row id) float64 {
 	return math.Float64frombits(binary.LittleEndian.Uint64(r.record(row)))
 }
 
-func (r *records) rev(row id) persist.Rev {
-	return persist.Rev(binary.LittleEndian.Uint64(r.record(row)[revAt:]))
+func (r *records) rev(row id) backend.Rev {
+	return backend.Rev(binary.LittleEndian.Uint64(r.record(row)[revAt:]))
 }
 
 func (r *records) leaf(row id) *uint32 { return &r.chunks.items[row/chunkRows].leaves[row%chunkRows] }
 
-func (r *records) set(row id, score float64, rev persist.Rev) {
+func (r *records) set(row id, score float64, rev backend.Rev) {
 	record := r.record(row)
 	binary.LittleEndian.PutUint64(record, math.Float64bits(score))
 	binary.LittleEndian.PutUint64(record[revAt:], uint64(rev))
 }
 
-func (r *records) add(key string, score float64, rev persist.Rev) id {
+func (r *records) add(key string, score float64, rev backend.Rev) id {
 	numbers := r.byWidth[len(key)]
 	if len(numbers) == 0 || len(r.chunks.items[numbers[len(numbers)-1]].leaves) == chunkRows {
 		fresh := chunk{stride: keyAt + len(key)}

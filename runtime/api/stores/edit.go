@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/script"
@@ -46,7 +47,7 @@ func (st *store) edit(t *vm.Thread, key string, fn func(*vm.Thread, vm.Value)) (
 			return err
 		})
 		// A load may have taken the key on another goroutine, and be about to return.
-		if !errors.Is(err, persist.ErrOpen) || !t.CanPause() || tries == persist.MaxTries {
+		if !errors.Is(err, persist.ErrOpen) || !t.CanPause() || tries == backend.MaxTries {
 			return data, err
 		}
 		_ = st.env.SlowWrite(t, func(context.Context, script.Back) error {

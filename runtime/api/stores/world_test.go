@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 	"moudserver/runtime"
 	"moudserver/runtime/place"
@@ -45,9 +46,9 @@ func startWorld(t testing.TB, db *persist.DB, config *place.Config, source strin
 }
 
 // run starts a world whose data is in a backend that the test can break.
-func run(t *testing.T, options persist.Options, source string) (*world, *backend) {
+func run(t *testing.T, options persist.Options, source string) (*world, *storage) {
 	t.Helper()
-	b := &backend{Backend: journal.Memory(options)}
+	b := &storage{Backend: journal.Memory(options.Backend())}
 	db := persist.New(b, options)
 	t.Cleanup(func() { _ = db.Close() })
 	config := place.Default()
@@ -83,19 +84,19 @@ func (w *world) expectStored(key, want string) {
 }
 
 // A backend counts the commits that reach saves and leases, and can fail or hold them.
-type backend struct {
-	persist.Backend
+type storage struct {
+	backend.Backend
 	commits atomic.Int64
 	before  atomic.Pointer[func() error]
 }
 
 var errDisk = errors.New("the disk is full")
 
-func (b *backend) intercept(fn func() error) { b.before.Store(&fn) }
-func (b *backend) mend()                     { b.before.Store(nil) }
+func (b *storage) intercept(fn func() error) { b.before.Store(&fn) }
+func (b *storage) mend()                     { b.before.Store(nil) }
 
-func (b *backend) Commit(ctx context.Context, writes []persist.Write) (persist.Rev, error) {
-	if writes[0].Kind != persist.KindServer {
+func (b *storage) Commit(ctx context.Context, writes []backend.Write) (backend.Rev, error) {
+	if writes[0].Kind != backend.KindServer {
 		if before := b.before.Load(); before != nil {
 			if err := (*before)(); err != nil {
 				return 0, err

@@ -1,4 +1,4 @@
-// Package catalog is the persist.Backend of a fleet: many servers over one
+// Package catalog is the backend.Backend of a fleet: many servers over one
 // database. It shares round trips among callers, retries through outages,
 // settles commits whose answer was lost, and ranks scores. The SQL is a Driver's.
 package catalog
@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 const (
@@ -30,24 +30,24 @@ const (
 	Connections = bulkQueries + urgentQueries + 2*2 + 1
 )
 
-// A Backend implements persist.Backend over a Driver.
+// A Backend implements backend.Backend over a Driver.
 type Backend struct {
-	persist.Followers
+	backend.Followers
 
 	driver Driver
 	log    *slog.Logger
 	life   life
 
 	bulk    track
-	urgent  track // rows of persist.KindServer, which never queue behind the rest
-	notices lane[persist.Notice, struct{}]
+	urgent  track // rows of backend.KindServer, which never queue behind the rest
+	notices lane[backend.Notice, struct{}]
 
 	mu     sync.Mutex
-	boards map[persist.Space]*board
+	boards map[backend.Space]*board
 }
 
 type track struct {
-	reader *lane[persist.Ref, persist.Row]
+	reader *lane[backend.Ref, backend.Row]
 	writer *writer
 	slots  chan struct{} // one for each running query
 }
@@ -55,7 +55,7 @@ type track struct {
 // Quiet returns a Backend that takes over the driver, and does nothing unasked:
 // it hears no notices and sweeps no rows.
 func Quiet(driver Driver) *Backend {
-	b := &Backend{driver: driver, boards: map[persist.Space]*board{}}
+	b := &Backend{driver: driver, boards: map[backend.Space]*board{}}
 	b.life.ctx, b.life.cancel = context.WithCancel(context.Background())
 	b.bulk, b.urgent = b.newTrack(bulkPatience, bulkQueries), b.newTrack(urgentPatience, urgentQueries)
 	b.notices.life, b.notices.serve = &b.life, b.sendNotices
@@ -82,7 +82,7 @@ func New(ctx context.Context, driver Driver, log *slog.Logger) (*Backend, error)
 }
 
 func (b *Backend) newTrack(patience time.Duration, queries int) track {
-	read := func(group []*call[persist.Ref, persist.Row]) error {
+	read := func(group []*call[backend.Ref, backend.Row]) error {
 		ctx, cancel := context.WithTimeout(b.life.ctx, patience)
 		defer cancel()
 		rows, err := b.driver.Read(ctx, asks(group))
@@ -92,41 +92,41 @@ func (b *Backend) newTrack(patience time.Duration, queries int) track {
 		return err
 	}
 	return track{
-		reader: &lane[persist.Ref, persist.Row]{life: &b.life, serve: read},
+		reader: &lane[backend.Ref, backend.Row]{life: &b.life, serve: read},
 		writer: newWriter(&b.life, b.driver, patience),
 		slots:  make(chan struct{}, queries),
 	}
 }
 
-func (b *Backend) trackOf(kind persist.Kind) *track {
-	if kind == persist.KindServer {
+func (b *Backend) trackOf(kind backend.Kind) *track {
+	if kind == backend.KindServer {
 		return &b.urgent
 	}
 	return &b.bulk
 }
 
-// Read implements persist.Backend.
-func (b *Backend) Read(ctx context.Context, ref persist.Ref) (persist.Row, error) {
+// Read implements backend.Backend.
+func (b *Backend) Read(ctx context.Context, ref backend.Ref) (backend.Row, error) {
 	return b.trackOf(ref.Kind).reader.do(ctx, ref)
 }
 
-// Scan implements persist.Backend.
-func (b *Backend) Scan(ctx context.Context, space persist.Space, span persist.Span) ([]persist.Row, error) {
-	return retry(ctx, b, space.Kind, func(ctx context.Context) ([]persist.Row, error) { return b.driver.Scan(ctx, space, span) })
+// Scan implements backend.Backend.
+func (b *Backend) Scan(ctx context.Context, space backend.Space, span backend.Span) ([]backend.Row, error) {
+	return retry(ctx, b, space.Kind, func(ctx context.Context) ([]backend.Row, error) { return b.driver.Scan(ctx, space, span) })
 }
 
-// Count implements persist.Backend.
-func (b *Backend) Count(ctx context.Context, space persist.Space) (int, error) {
+// Count implements backend.Backend.
+func (b *Backend) Count(ctx context.Context, space backend.Space) (int, error) {
 	return retry(ctx, b, space.Kind, func(ctx context.Context) (int, error) { return b.driver.Count(ctx, space) })
 }
 
-// Spaces implements persist.Backend.
-func (b *Backend) Spaces(ctx context.Context, kind persist.Kind) ([]string, error) {
+// Spaces implements backend.Backend.
+func (b *Backend) Spaces(ctx context.Context, kind backend.Kind) ([]string, error) {
 	return retry(ctx, b, kind, func(ctx context.Context) ([]string, error) { return b.driver.Spaces(ctx, kind) })
 }
 
 // retry runs a query until it has an answer or ctx ends.
-func retry[T any](ctx context.Context, b *Backend, kind persist.Kind, query func(context.Context) (T, error)) (result T, err error) {
+func retry[T any](ctx context.Context, b *Backend, kind backend.Kind, query func(context.Context) (T, error)) (result T, err error) {
 	ctx, cancel := withDeadline(ctx)
 	defer cancel()
 	for delay := backoff(0); b.life.ctx.Err() == nil; {
@@ -166,7 +166,7 @@ func (b *Backend) sweep() {
 	}
 }
 
-// Close implements persist.Backend. No write is pending, since Commit returns
+// Close implements backend.Backend. No write is pending, since Commit returns
 // only when its batch is durable.
 func (b *Backend) Close() error {
 	b.life.end()

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // from64 shares b.N calls among 64 callers.
@@ -41,14 +41,14 @@ func BenchmarkMillionScores(b *testing.B) {
 			at := address(b)
 			s := join(b, at)
 			for page := range 200 {
-				writes := make([]persist.Write, 5000)
+				writes := make([]backend.Write, 5000)
 				for i := range writes {
 					writes[i] = add(fmt.Sprint(page*len(writes)+i), float64(rand.N(100_000)))
 				}
 				s.commit(writes...)
 			}
 			rank := func(s server) {
-				_, err := s.Rank(b.Context(), scores, persist.RankQuery{Key: fmt.Sprint(rand.N(1_000_000))})
+				_, err := s.Rank(b.Context(), scores, backend.RankQuery{Key: fmt.Sprint(rand.N(1_000_000))})
 				s.check(err)
 			}
 			b.Run("first rank", func(b *testing.B) {

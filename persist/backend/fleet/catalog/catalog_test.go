@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"moudserver/internal/testkit/pgtest"
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/conformance"
 	"moudserver/persist/backend/fleet/catalog"
 	"moudserver/persist/backend/fleet/file"
@@ -28,10 +28,10 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 var (
-	saves  = persist.Space{Kind: persist.KindSave, Name: "players"}
-	leases = persist.Space{Kind: persist.KindLease, Name: "players"}
-	beats  = persist.Space{Kind: persist.KindServer, Name: "beats"}
-	scores = persist.Space{Kind: persist.KindOrdered, Name: "scores"}
+	saves  = backend.Space{Kind: backend.KindSave, Name: "players"}
+	leases = backend.Space{Kind: backend.KindLease, Name: "players"}
+	beats  = backend.Space{Kind: backend.KindServer, Name: "beats"}
+	scores = backend.Space{Kind: backend.KindOrdered, Name: "scores"}
 )
 
 // addresses make an empty catalog of each kind.
@@ -86,32 +86,32 @@ func (s server) check(err error) {
 }
 
 // commit reports false after a conflict.
-func (s server) commit(writes ...persist.Write) bool {
+func (s server) commit(writes ...backend.Write) bool {
 	s.t.Helper()
 	_, err := s.Commit(s.t.Context(), writes)
-	if !errors.Is(err, persist.ErrConflict) {
+	if !errors.Is(err, backend.ErrConflict) {
 		s.check(err)
 	}
 	return err == nil
 }
 
-func (s server) read(ref persist.Ref) persist.Row {
+func (s server) read(ref backend.Ref) backend.Row {
 	s.t.Helper()
 	row, err := s.Read(s.t.Context(), ref)
 	s.check(err)
 	return row
 }
 
-func (s server) top() []persist.Ranked {
+func (s server) top() []backend.Ranked {
 	s.t.Helper()
-	rows, err := s.Rank(s.t.Context(), scores, persist.RankQuery{Limit: 1000, Min: math.Inf(-1), Max: math.Inf(1)})
+	rows, err := s.Rank(s.t.Context(), scores, backend.RankQuery{Limit: 1000, Min: math.Inf(-1), Max: math.Inf(1)})
 	s.check(err)
 	return rows
 }
 
-func (s server) hear() <-chan persist.Notice {
-	heard := make(chan persist.Notice, 100)
-	s.t.Cleanup(s.Follow(func(n persist.Notice) { heard <- n }))
+func (s server) hear() <-chan backend.Notice {
+	heard := make(chan backend.Notice, 100)
+	s.t.Cleanup(s.Follow(func(n backend.Notice) { heard <- n }))
 	return heard
 }
 
@@ -126,15 +126,15 @@ func await[T any](t testing.TB, from <-chan T) T {
 	}
 }
 
-func put(ref persist.Ref, value string) persist.Write {
-	return persist.Write{Ref: ref, Expect: persist.AnyRev, Value: []byte(value)}
+func put(ref backend.Ref, value string) backend.Write {
+	return backend.Write{Ref: ref, Expect: backend.AnyRev, Value: []byte(value)}
 }
 
-func add(key string, by float64) persist.Write {
-	return persist.Write{Ref: scores.Ref(key), Op: persist.OpAdd, Expect: persist.AnyRev, Score: by}
+func add(key string, by float64) backend.Write {
+	return backend.Write{Ref: scores.Ref(key), Op: backend.OpAdd, Expect: backend.AnyRev, Score: by}
 }
 
-func absent(ref persist.Ref) persist.Write { return persist.Write{Ref: ref, Op: persist.OpCheck} }
+func absent(ref backend.Ref) backend.Write { return backend.Write{Ref: ref, Op: backend.OpCheck} }
 
 func together(n int, fn func(i int)) {
 	var group sync.WaitGroup
@@ -148,7 +148,7 @@ func together(n int, fn func(i int)) {
 func suite(t *testing.T, address string) {
 	conformance.Run(t, func(t testing.TB) conformance.Subject {
 		game := t.Name()
-		return conformance.Subject{Durable: true, Shared: true, Open: func(t testing.TB) persist.Backend {
+		return conformance.Subject{Durable: true, Shared: true, Open: func(t testing.TB) backend.Backend {
 			s, err := tryJoin(t, address, game)
 			if err != nil {
 				t.Fatal(err)
@@ -185,10 +185,10 @@ func TestGamesAreApart(t *testing.T) {
 		heard := b.hear()
 		b.top()
 		a.commit(put(saves.Ref("ada"), "1"), add("ada", 1))
-		a.check(a.Notify(t.Context(), persist.Notice{Topic: "a"}))
-		b.check(b.Notify(t.Context(), persist.Notice{Topic: "b"}))
-		names, _ := b.Spaces(t.Context(), persist.KindSave)
-		rows, _ := b.Scan(t.Context(), saves, persist.Span{Limit: 9})
+		a.check(a.Notify(t.Context(), backend.Notice{Topic: "a"}))
+		b.check(b.Notify(t.Context(), backend.Notice{Topic: "b"}))
+		names, _ := b.Spaces(t.Context(), backend.KindSave)
+		rows, _ := b.Scan(t.Context(), saves, backend.Span{Limit: 9})
 		if b.read(saves.Ref("ada")).Exists() || len(b.top())+len(names)+len(rows) > 0 || await(t, heard).Topic != "b" {
 			t.Error("one game saw another's data")
 		}
@@ -200,7 +200,7 @@ func TestCheckHoldsAgainstAnInsert(t *testing.T) {
 	eachCatalog(t, func(t *testing.T, address string) {
 		servers := []server{join(t, address), join(t, address)}
 		for round := range 300 {
-			refs := []persist.Ref{saves.Ref(fmt.Sprint(round)), leases.Ref(fmt.Sprint(round))}
+			refs := []backend.Ref{saves.Ref(fmt.Sprint(round)), leases.Ref(fmt.Sprint(round))}
 			var won [2]bool
 			together(2, func(i int) { won[i] = servers[i].commit(absent(refs[1-i]), put(refs[i], "1")) })
 			if won[0] == won[1] {
@@ -214,10 +214,10 @@ func TestTransfersAcrossServersConserve(t *testing.T) {
 	eachCatalog(t, func(t *testing.T, address string) {
 		const accounts = 12
 		servers := []server{join(t, address), join(t, address), join(t, address)}
-		moved := func(s server, account, by int) persist.Write {
+		moved := func(s server, account, by int) backend.Write {
 			row := s.read(saves.Ref(fmt.Sprint(account)))
 			coins, _ := strconv.Atoi(string(row.Value))
-			return persist.Write{Ref: saves.Ref(row.Key), Expect: row.Rev, Value: fmt.Append(nil, coins+by)}
+			return backend.Write{Ref: saves.Ref(row.Key), Expect: row.Rev, Value: fmt.Append(nil, coins+by)}
 		}
 		together(24, func(i int) {
 			s, random := servers[i%3], rand.New(rand.NewPCG(1, uint64(i)))
@@ -250,14 +250,14 @@ func TestOneBatchFailsAlone(t *testing.T) {
 		}
 		together(90, func(i int) {
 			key := fmt.Sprint(i)
-			second := []persist.Write{add(key, -math.MaxFloat64), add(key, 1e300), absent(scores.Ref(key))}[i%3]
-			want := []error{nil, persist.ErrNotFinite, persist.ErrConflict}[i%3]
-			_, err := s.Commit(t.Context(), []persist.Write{put(saves.Ref(key), "1"), second})
+			second := []backend.Write{add(key, -math.MaxFloat64), add(key, 1e300), absent(scores.Ref(key))}[i%3]
+			want := []error{nil, backend.ErrNotFinite, backend.ErrConflict}[i%3]
+			_, err := s.Commit(t.Context(), []backend.Write{put(saves.Ref(key), "1"), second})
 			if !errors.Is(err, want) || s.read(saves.Ref(key)).Exists() != (want == nil) {
 				t.Errorf("batch %d: %v, want %v", i, err, want)
 			}
 		})
-		_, err := s.Commit(t.Context(), []persist.Write{put(saves.Ref(strings.Repeat("k", catalog.MaxRef)), "1")})
+		_, err := s.Commit(t.Context(), []backend.Write{put(saves.Ref(strings.Repeat("k", catalog.MaxRef)), "1")})
 		if err == nil || !strings.Contains(err.Error(), "the catalog allows") {
 			t.Errorf("a long key: %v", err)
 		}
@@ -272,11 +272,11 @@ func TestRanksFollowOtherServers(t *testing.T) {
 			for n := 1; n <= 30; n++ {
 				write, want := add(key, 1), float64(n%10)
 				if want == 0 {
-					write.Op = persist.OpDelete
+					write.Op = backend.OpDelete
 				}
 				servers[i%3].commit(write)
 				top := servers[(i+n)%3].top()
-				at := slices.IndexFunc(top, func(r persist.Ranked) bool { return r.Key == key })
+				at := slices.IndexFunc(top, func(r backend.Ranked) bool { return r.Key == key })
 				if (at < 0) != (want == 0) || at >= 0 && top[at].Score != want {
 					t.Errorf("key %s should have %v in %v", key, want, top)
 					return
@@ -289,7 +289,7 @@ func TestRanksFollowOtherServers(t *testing.T) {
 func TestAHugeBatch(t *testing.T) {
 	eachCatalog(t, func(t *testing.T, address string) {
 		s := join(t, address)
-		var writes []persist.Write
+		var writes []backend.Write
 		for i := range 20_000 {
 			writes = append(writes, add(fmt.Sprint(i), float64(i)))
 		}
@@ -305,9 +305,9 @@ func TestAHugeBatch(t *testing.T) {
 func TestSweepTakesOnlyExpiredRows(t *testing.T) {
 	eachCatalog(t, func(t *testing.T, address string) {
 		s := join(t, address)
-		var writes []persist.Write
+		var writes []backend.Write
 		for i := range 2500 {
-			writes = append(writes, persist.Write{Ref: beats.Ref(fmt.Sprint(i)), Value: []byte("1"), TTL: time.Nanosecond})
+			writes = append(writes, backend.Write{Ref: beats.Ref(fmt.Sprint(i)), Value: []byte("1"), TTL: time.Nanosecond})
 		}
 		writes[0].TTL, writes[1].TTL = time.Hour, 0
 		s.commit(writes...)

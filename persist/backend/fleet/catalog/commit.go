@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 const (
@@ -19,16 +19,16 @@ const (
 	slowestLink = 1 << 20 // bytes a second that an attempt allows for
 )
 
-type commitCall = call[[]persist.Write, outcome]
+type commitCall = call[[]backend.Write, outcome]
 
 type outcome struct {
-	rev    persist.Rev
+	rev    backend.Rev
 	scores []float64
 }
 
 // A writer commits groups of batches, one group at a time.
 type writer struct {
-	lane[[]persist.Write, outcome]
+	lane[[]backend.Write, outcome]
 	driver   Driver
 	patience time.Duration
 	last     OperationID
@@ -40,20 +40,20 @@ func newWriter(life *life, driver Driver, patience time.Duration) *writer {
 	return w
 }
 
-// Commit implements persist.Backend.
-func (b *Backend) Commit(ctx context.Context, writes []persist.Write) (persist.Rev, error) {
+// Commit implements backend.Backend.
+func (b *Backend) Commit(ctx context.Context, writes []backend.Write) (backend.Rev, error) {
 	if len(writes) == 0 {
-		return persist.Absent, nil
+		return backend.Absent, nil
 	}
 	track := &b.urgent
 	for _, w := range writes {
 		if size := len(w.Name) + len(w.Key); size > MaxRef {
 			return 0, fmt.Errorf("a name and its key take %d bytes, and the catalog allows %d", size, MaxRef)
 		}
-		if _, err := w.NewScore(persist.Row{}); err != nil {
+		if _, err := w.NewScore(backend.Row{}); err != nil {
 			return 0, err
 		}
-		if w.Kind != persist.KindServer {
+		if w.Kind != backend.KindServer {
 			track = &b.bulk
 		}
 	}
@@ -72,28 +72,28 @@ func (b *Backend) Commit(ctx context.Context, writes []persist.Write) (persist.R
 
 // independent admits batches of which none changes a row that another names,
 // so that a driver can judge them all at once.
-func independent() func([]persist.Write) bool {
-	changed := map[persist.Ref]bool{} // false for a row that is only checked
+func independent() func([]backend.Write) bool {
+	changed := map[backend.Ref]bool{} // false for a row that is only checked
 	rows, bytes := 0, 0
-	return func(batch []persist.Write) bool {
+	return func(batch []backend.Write) bool {
 		size := valueBytes(batch)
 		if rows > 0 && (rows+len(batch) > GroupRows || bytes+size > groupBytes) {
 			return false
 		}
 		for _, w := range batch {
-			if written, named := changed[w.Ref]; written || named && w.Op != persist.OpCheck {
+			if written, named := changed[w.Ref]; written || named && w.Op != backend.OpCheck {
 				return false
 			}
 		}
 		for _, w := range batch {
-			changed[w.Ref] = w.Op != persist.OpCheck
+			changed[w.Ref] = w.Op != backend.OpCheck
 		}
 		rows, bytes = rows+len(batch), bytes+size
 		return true
 	}
 }
 
-func valueBytes(batches ...[]persist.Write) (total int) {
+func valueBytes(batches ...[]backend.Write) (total int) {
 	for _, batch := range batches {
 		for i := range batch {
 			total += len(batch[i].Value)
@@ -112,21 +112,21 @@ func (w *writer) commit(group []*commitCall) error {
 		return err
 	}
 	for i, c := range group {
-		c.answer.rev = answer.Rev + persist.Rev(i)
+		c.answer.rev = answer.Rev + backend.Rev(i)
 		if len(answer.Scores) > 0 {
 			c.answer.scores, answer.Scores = answer.Scores[:len(c.ask)], answer.Scores[len(c.ask):]
 		}
 	}
 	for _, i := range answer.Overflows {
-		group[i].err = persist.ErrNotFinite
+		group[i].err = backend.ErrNotFinite
 	}
 	for _, i := range answer.Conflicts {
-		group[i].err = persist.ErrConflict
+		group[i].err = backend.ErrConflict
 	}
 	return nil
 }
 
-func (w *writer) attempt(batches [][]persist.Write) (Answer, error) {
+func (w *writer) attempt(batches [][]backend.Write) (Answer, error) {
 	sending := time.Duration(valueBytes(batches...)) * time.Second / slowestLink
 	ctx, cancel := context.WithTimeout(w.life.ctx, w.patience+sending)
 	defer cancel()
@@ -139,11 +139,11 @@ func (w *writer) settle(lost error) (Answer, error) {
 	for delay := backoff(0); delay.wait(w.life.ctx); {
 		switch answer, err := w.attempt(nil); {
 		case err != nil:
-		case answer.Rev != persist.Absent:
+		case answer.Rev != backend.Absent:
 			return answer, nil
 		default:
 			return answer, lost
 		}
 	}
-	return Answer{}, persist.ErrUncertain
+	return Answer{}, backend.ErrUncertain
 }

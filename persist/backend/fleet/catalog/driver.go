@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // A Driver is the database under a catalog, holding one game's rows. Each call
@@ -14,12 +14,12 @@ import (
 // methods are safe for concurrent use.
 type Driver interface {
 	// Read returns a row for each ref, in order.
-	Read(ctx context.Context, refs []persist.Ref) ([]persist.Row, error)
+	Read(ctx context.Context, refs []backend.Ref) ([]backend.Row, error)
 
-	// Scan, Count and Spaces are those of persist.Backend.
-	Scan(ctx context.Context, space persist.Space, span persist.Span) ([]persist.Row, error)
-	Count(ctx context.Context, space persist.Space) (int, error)
-	Spaces(ctx context.Context, kind persist.Kind) ([]string, error)
+	// Scan, Count and Spaces are those of backend.Backend.
+	Scan(ctx context.Context, space backend.Space, span backend.Span) ([]backend.Row, error)
+	Count(ctx context.Context, space backend.Space) (int, error)
+	Spaces(ctx context.Context, kind backend.Kind) ([]string, error)
 
 	// Apply commits the batches in one durable transaction, leaving out those
 	// that fail. No row that one batch changes appears in another.
@@ -27,25 +27,25 @@ type Driver interface {
 	// After ErrNoAnswer it is called with the same id and no batches, and then
 	// either returns the answer to the first call, or returns an empty one and
 	// makes sure that the first call never takes effect.
-	Apply(ctx context.Context, id OperationID, batches [][]persist.Write) (Answer, error)
+	Apply(ctx context.Context, id OperationID, batches [][]backend.Write) (Answer, error)
 
 	// Scores reports the present row of every key of a scored space that has
 	// changed since the cursor, and perhaps of others. With a nil cursor it
 	// reports every score, once. A cursor is good for LogLifetime.
-	Scores(ctx context.Context, space persist.Space, since *Cursor, report func(persist.Row)) (Cursor, error)
+	Scores(ctx context.Context, space backend.Space, since *Cursor, report func(backend.Row)) (Cursor, error)
 
 	// Bulk logs AllKeys for each scored space that it writes to.
-	persist.Bulker
+	backend.Bulker
 
 	// Dump visits the rows that are not volatile, as they are at one moment.
-	Dump(ctx context.Context, visit persist.Visitor) error
+	Dump(ctx context.Context, visit backend.Visitor) error
 
 	// Notify sends notices to every listener.
-	Notify(ctx context.Context, notices []persist.Notice) error
+	Notify(ctx context.Context, notices []backend.Notice) error
 
 	// Listen calls ready once no notice can be missed, then deliver with each
 	// one, until it fails or ctx ends.
-	Listen(ctx context.Context, ready func(), deliver func(persist.Notice)) error
+	Listen(ctx context.Context, ready func(), deliver func(backend.Notice)) error
 
 	// Sweep deletes expired rows, and bookkeeping that has had its time.
 	Sweep(ctx context.Context) error
@@ -81,7 +81,7 @@ type OperationID struct {
 
 // An Answer is what became of a group of batches, which are numbered from 0.
 type Answer struct {
-	Rev       persist.Rev // of batch 0; each later batch has the next
+	Rev       backend.Rev // of batch 0; each later batch has the next
 	Conflicts []int       // the batches with a row that was not at its expected revision
 	Overflows []int       // the batches with a score that would not be finite
 	Scores    []float64   // one for each write of the group, if any is scored

@@ -13,6 +13,7 @@ import (
 	"moudserver/internal/testkit/faultproxy"
 	"moudserver/internal/testkit/pgtest"
 	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/fleet/catalog"
 	"moudserver/persist/shared"
 )
@@ -28,7 +29,7 @@ func behindProxy(t *testing.T) (server, *faultproxy.Proxy, string) {
 func TestALostAnswerAppliesOnce(t *testing.T) {
 	s, proxy, _ := behindProxy(t)
 	lost := proxy.LoseAnswer("ada")
-	writes := []persist.Write{add("ada", 5), {Ref: saves.Ref("ada"), Value: []byte("1")}}
+	writes := []backend.Write{add("ada", 5), {Ref: saves.Ref("ada"), Value: []byte("1")}}
 	rev, err := s.Commit(t.Context(), writes)
 	await(t, lost)
 	if row := s.read(scores.Ref("ada")); err != nil || row.Score != 5 || writes[0].Score != 5 || row.Rev != rev {
@@ -86,15 +87,15 @@ func TestCallsEndAtTheirDeadline(t *testing.T) {
 		return ctx
 	}
 	proxy.Freeze()
-	if _, err := s.Commit(soon(), []persist.Write{add("ada", 10)}); !errors.Is(err, persist.ErrUncertain) {
+	if _, err := s.Commit(soon(), []backend.Write{add("ada", 10)}); !errors.Is(err, backend.ErrUncertain) {
 		t.Errorf("a commit in flight: %v", err)
 	}
-	_, queued := s.Commit(soon(), []persist.Write{add("ada", 100)})
+	_, queued := s.Commit(soon(), []backend.Write{add("ada", 100)})
 	_, read := s.Read(soon(), saves.Ref("ada"))
-	_, scan := s.Scan(soon(), saves, persist.Span{Limit: 1})
-	_, rank := s.Rank(soon(), scores, persist.RankQuery{Key: "ada"})
-	for i, err := range []error{queued, read, scan, rank, s.Notify(soon(), persist.Notice{Topic: "t"})} {
-		if !errors.Is(err, context.DeadlineExceeded) || errors.Is(err, persist.ErrUncertain) {
+	_, scan := s.Scan(soon(), saves, backend.Span{Limit: 1})
+	_, rank := s.Rank(soon(), scores, backend.RankQuery{Key: "ada"})
+	for i, err := range []error{queued, read, scan, rank, s.Notify(soon(), backend.Notice{Topic: "t"})} {
+		if !errors.Is(err, context.DeadlineExceeded) || errors.Is(err, backend.ErrUncertain) {
 			t.Errorf("call %d: %v", i, err)
 		}
 	}
@@ -113,7 +114,7 @@ func TestADroppedListenIsReported(t *testing.T) {
 	if notice := await(t, heard); notice.Topic != "" {
 		t.Errorf("heard %q, want word of the gap", notice.Topic)
 	}
-	s.check(s.Notify(t.Context(), persist.Notice{Topic: "after"}))
+	s.check(s.Notify(t.Context(), backend.Notice{Topic: "after"}))
 	if notice := await(t, heard); notice.Topic != "after" {
 		t.Errorf("heard %q", notice.Topic)
 	}
@@ -189,7 +190,7 @@ func TestRanksSeeAnEarlierTransactionThatCommitsLater(t *testing.T) {
 // forgetful is a Driver whose log has been swept since the last cursor.
 type forgetful struct{ catalog.Driver }
 
-func (f forgetful) Scores(ctx context.Context, space persist.Space, since *catalog.Cursor, report func(persist.Row)) (catalog.Cursor, error) {
+func (f forgetful) Scores(ctx context.Context, space backend.Space, since *catalog.Cursor, report func(backend.Row)) (catalog.Cursor, error) {
 	if since != nil {
 		return catalog.Cursor{Time: since.Time.Add(catalog.LogLifetime)}, nil
 	}

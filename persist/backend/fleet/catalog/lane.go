@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // maxGroup is the most calls that share a round trip.
@@ -77,7 +77,7 @@ func (l *lane[Q, A]) abandon(c *call[Q, A], cause error) (answer A, err error) {
 	}
 	c.abandoned = true
 	if c.inFlight && l.writes {
-		return answer, fmt.Errorf("%w (%w)", persist.ErrUncertain, cause)
+		return answer, fmt.Errorf("%w (%w)", backend.ErrUncertain, cause)
 	}
 	// A long outage must not keep the values of every call that it has failed.
 	if l.abandoned++; l.abandoned > len(l.queue)/2 {

@@ -5,19 +5,19 @@ import (
 	"errors"
 	"fmt"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
-// Notify implements persist.Backend.
-func (b *Backend) Notify(ctx context.Context, notice persist.Notice) error {
-	if size := len(notice.Topic) + len(notice.Payload); size > persist.MaxNotice {
-		return fmt.Errorf("a notice takes %d bytes, and at most %d are allowed", size, persist.MaxNotice)
+// Notify implements backend.Backend.
+func (b *Backend) Notify(ctx context.Context, notice backend.Notice) error {
+	if size := len(notice.Topic) + len(notice.Payload); size > backend.MaxNotice {
+		return fmt.Errorf("a notice takes %d bytes, and at most %d are allowed", size, backend.MaxNotice)
 	}
 	_, err := b.notices.do(ctx, notice)
 	return err
 }
 
-func (b *Backend) sendNotices(group []*call[persist.Notice, struct{}]) error {
+func (b *Backend) sendNotices(group []*call[backend.Notice, struct{}]) error {
 	ctx, cancel := context.WithTimeout(b.life.ctx, bulkPatience)
 	defer cancel()
 	err := b.driver.Notify(ctx, asks(group))
@@ -38,7 +38,7 @@ func (b *Backend) listen(first chan<- error) {
 			first <- nil
 		} else {
 			b.log.Info("the catalog is back")
-			b.Deliver(persist.Notice{})
+			b.Deliver(backend.Notice{})
 		}
 		first, connected, delay = nil, true, 0
 	}

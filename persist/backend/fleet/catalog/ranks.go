@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/rank"
 )
 
@@ -14,14 +14,14 @@ import (
 // transactions that were still running when it was taken.
 const staleAfter = LogLifetime / 2
 
-type rankCall = call[persist.RankQuery, []persist.Ranked]
+type rankCall = call[backend.RankQuery, []backend.Ranked]
 
 // A board is this server's copy of the scores of one space. Before it answers a
 // group of queries it catches up with the catalog, so the answers are current.
 type board struct {
-	lane[persist.RankQuery, []persist.Ranked]
+	lane[backend.RankQuery, []backend.Ranked]
 	backend *Backend
-	space   persist.Space
+	space   backend.Space
 	asked   time.Time    // guarded by Backend.mu
 	bytes   atomic.Int64 // what the index takes, or its loading
 
@@ -29,9 +29,9 @@ type board struct {
 	cursor Cursor
 }
 
-// Rank implements persist.Backend. The first call on a space loads its scores,
+// Rank implements backend.Backend. The first call on a space loads its scores,
 // and each later one reads only those that have changed.
-func (b *Backend) Rank(ctx context.Context, space persist.Space, query persist.RankQuery) ([]persist.Ranked, error) {
+func (b *Backend) Rank(ctx context.Context, space backend.Space, query backend.RankQuery) ([]backend.Ranked, error) {
 	b.mu.Lock()
 	found := b.boards[space]
 	if found == nil {
@@ -57,7 +57,7 @@ func (b *Backend) HeapBytes() (total int) {
 func (b *Backend) dropIdleBoards() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	maps.DeleteFunc(b.boards, func(_ persist.Space, board *board) bool { return time.Since(board.asked) > staleAfter })
+	maps.DeleteFunc(b.boards, func(_ backend.Space, board *board) bool { return time.Since(board.asked) > staleAfter })
 }
 
 func (b *board) answer(group []*rankCall) error {
@@ -81,7 +81,7 @@ func (b *board) answer(group []*rankCall) error {
 // catchUp keeps the old cursor if it fails part way, since applying a change twice is harmless.
 func (b *board) catchUp(ctx context.Context) error {
 	rewritten := false
-	next, err := b.backend.driver.Scores(ctx, b.space, &b.cursor, func(row persist.Row) {
+	next, err := b.backend.driver.Scores(ctx, b.space, &b.cursor, func(row backend.Row) {
 		rewritten = rewritten || row.Key == AllKeys
 		b.index.Put(row)
 	})
@@ -97,7 +97,7 @@ func (b *board) catchUp(ctx context.Context) error {
 
 func (b *board) load(ctx context.Context) error {
 	builder := rank.NewBuilder()
-	cursor, err := b.backend.driver.Scores(ctx, b.space, nil, func(row persist.Row) {
+	cursor, err := b.backend.driver.Scores(ctx, b.space, nil, func(row backend.Row) {
 		builder.Add(row)
 		b.bytes.Store(int64(builder.Bytes()))
 	})

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 const (
@@ -41,7 +41,7 @@ func (b *backoff) wait(ctx context.Context) bool {
 
 // sleep waits from half of longest to all of it, so that servers fall out of step.
 func sleep(ctx context.Context, longest time.Duration) bool {
-	return persist.Pause(ctx, longest-rand.N(longest/2+1))
+	return backend.Pause(ctx, longest-rand.N(longest/2+1))
 }
 
 // A life holds the goroutines of a Backend, until end.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // beyondKeys sorts after every key.
@@ -19,7 +19,7 @@ type Terms struct {
 }
 
 // ScanTerms returns the terms for a span.
-func ScanTerms(span persist.Span) Terms {
+func ScanTerms(span backend.Span) Terms {
 	low, high := span.Bounds()
 	terms := Terms{"value", "ASC", []byte(low), []byte(cmp.Or(high, beyondKeys))}
 	if span.KeysOnly {
@@ -39,9 +39,9 @@ type Results interface {
 }
 
 // EachRow calls fn with each result of a query for key, value, score, schema and rev.
-func EachRow(results Results, fn func(persist.Row)) error {
+func EachRow(results Results, fn func(backend.Row)) error {
 	var key []byte
-	var row persist.Row
+	var row backend.Row
 	into := []any{&key, &row.Value, &row.Score, &row.Schema, (*int64)(&row.Rev)}
 	for results.Next() {
 		if err := results.Scan(into...); err != nil {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/fleet/catalog"
 )
 
@@ -36,7 +36,7 @@ type group struct {
 
 // Apply implements catalog.Driver. A file never loses an answer, so it has no
 // use for the operation's id.
-func (d *Driver) Apply(ctx context.Context, _ catalog.OperationID, batches [][]persist.Write) (catalog.Answer, error) {
+func (d *Driver) Apply(ctx context.Context, _ catalog.OperationID, batches [][]backend.Write) (catalog.Answer, error) {
 	g := group{Driver: d}
 	err := d.write(ctx, applyQueries, func(_ *sql.Tx, statements []*sql.Stmt) error {
 		g.statements = statements
@@ -49,8 +49,8 @@ func (d *Driver) Apply(ctx context.Context, _ catalog.OperationID, batches [][]p
 	return g.answer, err
 }
 
-func (g *group) apply(n int, batch []persist.Write) error {
-	rows := make([]persist.Row, len(batch)) // as they will be
+func (g *group) apply(n int, batch []backend.Write) error {
+	rows := make([]backend.Row, len(batch)) // as they will be
 	failed := false
 	for i := range batch {
 		w := &batch[i]
@@ -58,8 +58,8 @@ func (g *group) apply(n int, batch []persist.Write) error {
 		if err != nil {
 			return err
 		}
-		rows[i] = persist.Row{Rev: g.answer.Rev + persist.Rev(n), Schema: w.Schema}
-		if w.Schema == persist.KeepSchema {
+		rows[i] = backend.Row{Rev: g.answer.Rev + backend.Rev(n), Schema: w.Schema}
+		if w.Schema == backend.KeepSchema {
 			rows[i].Schema = old.Schema
 		}
 		if rows[i].Score, err = w.NewScore(old); err != nil {
@@ -78,12 +78,12 @@ func (g *group) apply(n int, batch []persist.Write) error {
 	return nil
 }
 
-func (g *group) store(w *persist.Write, row persist.Row) (err error) {
+func (g *group) store(w *backend.Write, row backend.Row) (err error) {
 	key, rev := []byte(w.Key), int64(row.Rev)
 	switch w.Op {
-	case persist.OpCheck:
+	case backend.OpCheck:
 		return nil
-	case persist.OpDelete:
+	case backend.OpDelete:
 		_, err = g.statements[remove].Exec(g.args(w.Space, key)...)
 	default:
 		_, err = g.statements[put].Exec(g.args(w.Space, key, rev, row.Score, row.Schema, catalog.Microseconds(w.TTL), w.Value)...)

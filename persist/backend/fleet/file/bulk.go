@@ -8,7 +8,7 @@ import (
 	modernc "modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/fleet/catalog"
 )
 
@@ -22,14 +22,14 @@ var bulkQueries = append(applyQueries[:add:add],
 	"INSERT INTO rows VALUES (?1, ?2, ?3, ?5, ?6, ?7, ?8, ?4 + nullif(?9, 0), ?10)",
 	"DELETE FROM rows WHERE "+inSpace+" AND key >= ?5 AND key < ?6")
 
-// Bulk implements persist.Bulker. Every other server's writes wait for it.
-func (d *Driver) Bulk(ctx context.Context, chunks persist.Chunks, verify func() error) error {
+// Bulk implements backend.Bulker. Every other server's writes wait for it.
+func (d *Driver) Bulk(ctx context.Context, chunks backend.Chunks, verify func() error) error {
 	return d.write(ctx, bulkQueries, func(_ *sql.Tx, statements []*sql.Stmt) error {
 		var rev int64
 		if err := statements[draw].QueryRow(1).Scan(&rev); err != nil {
 			return err
 		}
-		scored := map[persist.Space]bool{}
+		scored := map[backend.Space]bool{}
 		for chunk, err := range chunks {
 			if err != nil {
 				return err
@@ -50,9 +50,9 @@ func (d *Driver) Bulk(ctx context.Context, chunks persist.Chunks, verify func() 
 	})
 }
 
-func (d *Driver) writeChunk(statements []*sql.Stmt, rev int64, chunk persist.Chunk) error {
+func (d *Driver) writeChunk(statements []*sql.Stmt, rev int64, chunk backend.Chunk) error {
 	for _, prefix := range chunk.Clear {
-		terms := catalog.ScanTerms(persist.Span{Prefix: prefix.Key})
+		terms := catalog.ScanTerms(backend.Span{Prefix: prefix.Key})
 		if _, err := statements[clearRange].Exec(d.args(prefix.Space, terms.From, terms.To)...); err != nil {
 			return err
 		}
@@ -64,7 +64,7 @@ func (d *Driver) writeChunk(statements []*sql.Stmt, rev int64, chunk persist.Chu
 	for _, row := range chunk.Rows {
 		_, err := store.Exec(d.args(chunk.Space, []byte(row.Key), rev, row.Score, row.Schema, 0, row.Value)...)
 		if failure, ok := errors.AsType[*modernc.Error](err); ok && failure.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE {
-			return persist.ErrConflict
+			return backend.ErrConflict
 		} else if err != nil {
 			return err
 		}
@@ -73,9 +73,9 @@ func (d *Driver) writeChunk(statements []*sql.Stmt, rev int64, chunk persist.Chu
 }
 
 // Dump implements catalog.Driver. One statement sees one moment.
-func (d *Driver) Dump(ctx context.Context, visit persist.Visitor) error {
+func (d *Driver) Dump(ctx context.Context, visit backend.Visitor) error {
 	results, err := d.readers.QueryContext(ctx, "SELECT "+catalog.DumpColumns+" FROM rows WHERE game = ? AND kind < ? ORDER BY kind, space, key",
-		d.game, int64(persist.KindLease))
+		d.game, int64(backend.KindLease))
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/fleet/catalog"
 )
 
@@ -15,7 +15,7 @@ const (
 )
 
 // Notify implements catalog.Driver.
-func (d *Driver) Notify(ctx context.Context, notices []persist.Notice) error {
+func (d *Driver) Notify(ctx context.Context, notices []backend.Notice) error {
 	insert := []string{"INSERT INTO notices VALUES (NULL, ?, ?, ?, ?)"}
 	return d.write(ctx, insert, func(_ *sql.Tx, statements []*sql.Stmt) error {
 		for _, notice := range notices {
@@ -28,7 +28,7 @@ func (d *Driver) Notify(ctx context.Context, notices []persist.Notice) error {
 }
 
 // Listen implements catalog.Driver, by polling.
-func (d *Driver) Listen(ctx context.Context, ready func(), deliver func(persist.Notice)) error {
+func (d *Driver) Listen(ctx context.Context, ready func(), deliver func(backend.Notice)) error {
 	const newest = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'notices'"
 	var last int64
 	if err := d.number(ctx, newest, &last); err != nil {
@@ -51,16 +51,16 @@ func (d *Driver) Listen(ctx context.Context, ready func(), deliver func(persist.
 	}
 }
 
-func (d *Driver) relay(results catalog.Results, last *int64, deliver func(persist.Notice)) error {
+func (d *Driver) relay(results catalog.Results, last *int64, deliver func(backend.Notice)) error {
 	for results.Next() {
 		var game string
-		var notice persist.Notice
+		var notice backend.Notice
 		expected := *last + 1
 		if err := results.Scan(last, &game, &notice.Topic, &notice.Payload); err != nil {
 			return err
 		}
 		if *last != expected { // swept while this server was paused
-			deliver(persist.Notice{})
+			deliver(backend.Notice{})
 		}
 		if game == d.game {
 			deliver(notice)

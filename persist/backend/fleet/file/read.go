@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/fleet/catalog"
 )
 
@@ -19,7 +19,7 @@ const (
 	selectRow = "SELECT value, score, schema, rev FROM rows WHERE " + inSpace + " AND " + live + " AND key = ?5"
 )
 
-func (d *Driver) args(space persist.Space, more ...any) []any {
+func (d *Driver) args(space backend.Space, more ...any) []any {
 	return append([]any{d.game, int64(space.Kind), []byte(space.Name), now()}, more...)
 }
 
@@ -37,13 +37,13 @@ func (d *Driver) query(ctx context.Context, query string, args []any, fn func(ca
 	return mark(ctx, fn(results))
 }
 
-func (d *Driver) eachRow(ctx context.Context, query string, args []any, fn func(persist.Row)) error {
+func (d *Driver) eachRow(ctx context.Context, query string, args []any, fn func(backend.Row)) error {
 	return d.query(ctx, query, args, func(results catalog.Results) error { return catalog.EachRow(results, fn) })
 }
 
 // readRow runs a statement shaped like selectRow.
-func (d *Driver) readRow(statement *sql.Stmt, ref persist.Ref) (persist.Row, error) {
-	row := persist.Row{Key: ref.Key}
+func (d *Driver) readRow(statement *sql.Stmt, ref backend.Ref) (backend.Row, error) {
+	row := backend.Row{Key: ref.Key}
 	err := statement.QueryRow(d.args(ref.Space, []byte(ref.Key))...).Scan(&row.Value, &row.Score, &row.Schema, (*int64)(&row.Rev))
 	if errors.Is(err, sql.ErrNoRows) {
 		err = nil
@@ -52,9 +52,9 @@ func (d *Driver) readRow(statement *sql.Stmt, ref persist.Ref) (persist.Row, err
 }
 
 // Read implements catalog.Driver.
-func (d *Driver) Read(ctx context.Context, refs []persist.Ref) ([]persist.Row, error) {
+func (d *Driver) Read(ctx context.Context, refs []backend.Ref) ([]backend.Row, error) {
 	statement, err := d.readers.prepare(ctx, selectRow)
-	rows := make([]persist.Row, len(refs))
+	rows := make([]backend.Row, len(refs))
 	for i := 0; i < len(refs) && err == nil; i++ {
 		rows[i], err = d.readRow(statement, refs[i])
 	}
@@ -62,16 +62,16 @@ func (d *Driver) Read(ctx context.Context, refs []persist.Ref) ([]persist.Row, e
 }
 
 // Scan implements catalog.Driver.
-func (d *Driver) Scan(ctx context.Context, space persist.Space, span persist.Span) (rows []persist.Row, err error) {
+func (d *Driver) Scan(ctx context.Context, space backend.Space, span backend.Span) (rows []backend.Row, err error) {
 	terms := catalog.ScanTerms(span)
 	query := fmt.Sprintf("SELECT key, %s, score, schema, rev FROM rows WHERE %s AND %s AND key >= ?5 AND key < ?6 ORDER BY key %s LIMIT ?7",
 		terms.Value, inSpace, live, terms.Order)
-	err = d.eachRow(ctx, query, d.args(space, terms.From, terms.To, span.Limit), func(row persist.Row) { rows = append(rows, row) })
+	err = d.eachRow(ctx, query, d.args(space, terms.From, terms.To, span.Limit), func(row backend.Row) { rows = append(rows, row) })
 	return rows, err
 }
 
 // Count implements catalog.Driver.
-func (d *Driver) Count(ctx context.Context, space persist.Space) (int, error) {
+func (d *Driver) Count(ctx context.Context, space backend.Space) (int, error) {
 	var count int64
 	err := d.number(ctx, "SELECT count(*) FROM rows WHERE "+inSpace+" AND "+live, &count, d.args(space)...)
 	return int(count), err
@@ -79,7 +79,7 @@ func (d *Driver) Count(ctx context.Context, space persist.Space) (int, error) {
 
 // Spaces implements catalog.Driver. It steps from each name to the next in the
 // index, and so never reads the rows between.
-func (d *Driver) Spaces(ctx context.Context, kind persist.Kind) (names []string, err error) {
+func (d *Driver) Spaces(ctx context.Context, kind backend.Kind) (names []string, err error) {
 	const first = "SELECT space FROM rows WHERE game = ?1 AND kind = ?2 AND " + live
 	const query = `
 		WITH RECURSIVE names(name) AS (
@@ -87,7 +87,7 @@ func (d *Driver) Spaces(ctx context.Context, kind persist.Kind) (names []string,
 			UNION ALL
 			SELECT (` + first + ` AND space > name ORDER BY space LIMIT 1) FROM names WHERE name IS NOT NULL)
 		SELECT name FROM names WHERE name IS NOT NULL`
-	err = d.query(ctx, query, d.args(persist.Space{Kind: kind}), func(results catalog.Results) (err error) {
+	err = d.query(ctx, query, d.args(backend.Space{Kind: kind}), func(results catalog.Results) (err error) {
 		names, err = catalog.Names(results)
 		return err
 	})
@@ -96,7 +96,7 @@ func (d *Driver) Spaces(ctx context.Context, kind persist.Kind) (names []string,
 
 // Scores implements catalog.Driver. Its cursor is a revision, since one server
 // writes at a time.
-func (d *Driver) Scores(ctx context.Context, space persist.Space, since *catalog.Cursor, report func(persist.Row)) (catalog.Cursor, error) {
+func (d *Driver) Scores(ctx context.Context, space backend.Space, since *catalog.Cursor, report func(backend.Row)) (catalog.Cursor, error) {
 	next := catalog.Cursor{Time: time.UnixMicro(now())}
 	if err := d.number(ctx, "SELECT next - 1 FROM revisions", &next.Last); err != nil {
 		return next, err

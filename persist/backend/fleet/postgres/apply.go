@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/fleet/catalog"
 )
 
@@ -21,13 +21,13 @@ type columns struct {
 	score             []float64
 }
 
-func (c *columns) addRef(ref persist.Ref) {
+func (c *columns) addRef(ref backend.Ref) {
 	c.kind = append(c.kind, int16(ref.Kind))
 	c.space = append(c.space, []byte(ref.Name))
 	c.key = append(c.key, []byte(ref.Key))
 }
 
-func (c *columns) add(batch int, w *persist.Write) {
+func (c *columns) add(batch int, w *backend.Write) {
 	c.addRef(w.Ref)
 	c.batch = append(c.batch, int32(batch))
 	c.op = append(c.op, int16(w.Op))
@@ -39,7 +39,7 @@ func (c *columns) add(batch int, w *persist.Write) {
 }
 
 // Apply implements catalog.Driver.
-func (d *Driver) Apply(ctx context.Context, id catalog.OperationID, batches [][]persist.Write) (catalog.Answer, error) {
+func (d *Driver) Apply(ctx context.Context, id catalog.OperationID, batches [][]backend.Write) (catalog.Answer, error) {
 	var c columns
 	for i, batch := range batches {
 		for j := range batch {
@@ -60,7 +60,7 @@ func (d *Driver) Apply(ctx context.Context, id catalog.OperationID, batches [][]
 // locks returns the advisory locks of a group. Every server takes them in this
 // order, and so none can deadlock: its writer, its game, then its rows by id.
 // A batch with too many rows for PostgreSQL's lock table takes the whole game.
-func (d *Driver) locks(writer string, batches [][]persist.Write, rows int) (ids []int64, exclusive []bool) {
+func (d *Driver) locks(writer string, batches [][]backend.Write, rows int) (ids []int64, exclusive []bool) {
 	whole := rows > catalog.GroupRows
 	ids, exclusive = []int64{lockID("writer", writer), lockID("game", d.game)}, []bool{true, whole}
 	if whole {
@@ -70,7 +70,7 @@ func (d *Driver) locks(writer string, batches [][]persist.Write, rows int) (ids 
 	for _, batch := range batches {
 		for _, w := range batch {
 			id := lockID(d.game, string(rune(w.Kind)), w.Name, w.Key)
-			changes[id] = changes[id] || w.Op != persist.OpCheck
+			changes[id] = changes[id] || w.Op != backend.OpCheck
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(changes)) {

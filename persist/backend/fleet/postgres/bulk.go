@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/fleet/catalog"
 )
 
@@ -40,9 +40,9 @@ const (
 	uniqueViolation = "23505"
 )
 
-// Bulk implements persist.Bulker. Until its last moment it locks only the rows
+// Bulk implements backend.Bulker. Until its last moment it locks only the rows
 // that it writes, so servers that use other keys are not held up.
-func (d *Driver) Bulk(ctx context.Context, chunks persist.Chunks, verify func() error) error {
+func (d *Driver) Bulk(ctx context.Context, chunks backend.Chunks, verify func() error) error {
 	tx, err := d.pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (d *Driver) Bulk(ctx context.Context, chunks persist.Chunks, verify func() 
 		return err
 	}
 	var last pgx.Batch
-	var logged persist.Space
+	var logged backend.Space
 	for chunk, err := range chunks {
 		if err != nil {
 			return err
@@ -75,18 +75,18 @@ func (d *Driver) Bulk(ctx context.Context, chunks persist.Chunks, verify func() 
 		return err
 	}
 	if err := tx.Commit(context.WithoutCancel(ctx)); err != nil {
-		return fmt.Errorf("%w: %w", persist.ErrUncertain, err)
+		return fmt.Errorf("%w: %w", backend.ErrUncertain, err)
 	}
 	return nil
 }
 
-func (d *Driver) writeChunk(ctx context.Context, tx pgx.Tx, chunk persist.Chunk) error {
+func (d *Driver) writeChunk(ctx context.Context, tx pgx.Tx, chunk backend.Chunk) error {
 	if len(chunk.Clear) > 0 {
 		var c columns
 		var ends [][]byte
 		for _, prefix := range chunk.Clear {
 			c.addRef(prefix)
-			ends = append(ends, catalog.ScanTerms(persist.Span{Prefix: prefix.Key}).To)
+			ends = append(ends, catalog.ScanTerms(backend.Span{Prefix: prefix.Key}).To)
 		}
 		if _, err := tx.Exec(ctx, clearRows, d.game, c.kind, c.space, c.key, ends); err != nil {
 			return err
@@ -103,13 +103,13 @@ func (d *Driver) writeChunk(ctx context.Context, tx pgx.Tx, chunk persist.Chunk)
 	}
 	_, err := tx.Exec(ctx, query, d.game, int16(chunk.Space.Kind), []byte(chunk.Space.Name), c.key, c.score, c.schema, c.value)
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == uniqueViolation {
-		return persist.ErrConflict
+		return backend.ErrConflict
 	}
 	return err
 }
 
 // Dump implements catalog.Driver. One statement sees one moment.
-func (d *Driver) Dump(ctx context.Context, visit persist.Visitor) error {
+func (d *Driver) Dump(ctx context.Context, visit backend.Visitor) error {
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
 	return pgx.BeginTxFunc(ctx, d.pool, pgx.TxOptions{AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
@@ -117,7 +117,7 @@ func (d *Driver) Dump(ctx context.Context, visit persist.Visitor) error {
 			return err
 		}
 		rows, _ := tx.Query(ctx, "SELECT "+catalog.DumpColumns+" FROM moud.rows WHERE game = $1 AND kind < $2 ORDER BY kind, space, key",
-			d.game, int16(persist.KindLease))
+			d.game, int16(backend.KindLease))
 		defer rows.Close()
 		err := catalog.VisitRows(rows, visit)
 		if err != nil {

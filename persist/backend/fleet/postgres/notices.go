@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"moudserver/persist/backend"
 
-	"moudserver/persist"
+	"github.com/jackc/pgx/v5"
 )
 
 // A listener that hears nothing for this long asks whether the database is still there.
@@ -22,7 +22,7 @@ func (d *Driver) channel() string { return fmt.Sprintf("moud_%x", uint64(lockID(
 
 // Notify implements catalog.Driver. One transaction sends them all, since
 // notifying transactions commit one at a time across the whole database.
-func (d *Driver) Notify(ctx context.Context, notices []persist.Notice) error {
+func (d *Driver) Notify(ctx context.Context, notices []backend.Notice) error {
 	payloads := make([]string, len(notices))
 	for i, notice := range notices {
 		// The number keeps PostgreSQL from merging equal notices.
@@ -34,18 +34,18 @@ func (d *Driver) Notify(ctx context.Context, notices []persist.Notice) error {
 	})
 }
 
-func decodeNotice(payload string) (persist.Notice, bool) {
+func decodeNotice(payload string) (backend.Notice, bool) {
 	parts := strings.Split(payload, " ")
 	if len(parts) != 3 {
-		return persist.Notice{}, false
+		return backend.Notice{}, false
 	}
 	topic, topicErr := text.DecodeString(parts[1])
 	body, bodyErr := text.DecodeString(parts[2])
-	return persist.Notice{Topic: string(topic), Payload: body}, topicErr == nil && bodyErr == nil
+	return backend.Notice{Topic: string(topic), Payload: body}, topicErr == nil && bodyErr == nil
 }
 
 // Listen implements catalog.Driver, on a connection of its own.
-func (d *Driver) Listen(ctx context.Context, ready func(), deliver func(persist.Notice)) error {
+func (d *Driver) Listen(ctx context.Context, ready func(), deliver func(backend.Notice)) error {
 	conn, err := pgx.ConnectConfig(ctx, d.listener)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (d *Driver) Listen(ctx context.Context, ready func(), deliver func(persist.
 }
 
 // relay delivers notices until it is time for a probe.
-func relay(ctx context.Context, conn *pgx.Conn, deliver func(persist.Notice)) error {
+func relay(ctx context.Context, conn *pgx.Conn, deliver func(backend.Notice)) error {
 	ctx, cancel := context.WithTimeout(ctx, listenProbe)
 	defer cancel()
 	for {

@@ -6,23 +6,23 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/fleet/catalog"
 )
 
 const live = "coalesce(expires > statement_timestamp(), true)"
 
 // Read implements catalog.Driver.
-func (d *Driver) Read(ctx context.Context, refs []persist.Ref) ([]persist.Row, error) {
+func (d *Driver) Read(ctx context.Context, refs []backend.Ref) ([]backend.Row, error) {
 	var c columns
-	found := make([]persist.Row, len(refs))
+	found := make([]backend.Row, len(refs))
 	for i, ref := range refs {
 		c.addRef(ref)
 		found[i].Key = ref.Key
 	}
 	return found, d.use(ctx, func(conn *pgx.Conn) error {
 		var n int
-		var row persist.Row
+		var row backend.Row
 		rows, _ := conn.Query(ctx, "SELECT * FROM moud.read($1, $2, $3, $4)", d.game, c.kind, c.space, c.key)
 		_, err := pgx.ForEachRow(rows, []any{&n, &row.Value, &row.Score, &row.Schema, (*int64)(&row.Rev)}, func() error {
 			row.Key = refs[n-1].Key
@@ -34,7 +34,7 @@ func (d *Driver) Read(ctx context.Context, refs []persist.Ref) ([]persist.Row, e
 }
 
 // Scan implements catalog.Driver.
-func (d *Driver) Scan(ctx context.Context, space persist.Space, span persist.Span) (found []persist.Row, err error) {
+func (d *Driver) Scan(ctx context.Context, space backend.Space, span backend.Span) (found []backend.Row, err error) {
 	terms := catalog.ScanTerms(span)
 	err = d.use(ctx, func(conn *pgx.Conn) error {
 		rows, _ := conn.Query(ctx, fmt.Sprintf(`
@@ -43,13 +43,13 @@ func (d *Driver) Scan(ctx context.Context, space persist.Space, span persist.Spa
 			ORDER BY key %s LIMIT $6`, terms.Value, live, terms.Order),
 			d.game, int16(space.Kind), []byte(space.Name), terms.From, terms.To, span.Limit)
 		defer rows.Close()
-		return catalog.EachRow(rows, func(row persist.Row) { found = append(found, row) })
+		return catalog.EachRow(rows, func(row backend.Row) { found = append(found, row) })
 	})
 	return found, err
 }
 
 // Count implements catalog.Driver.
-func (d *Driver) Count(ctx context.Context, space persist.Space) (count int, err error) {
+func (d *Driver) Count(ctx context.Context, space backend.Space) (count int, err error) {
 	err = d.use(ctx, func(conn *pgx.Conn) error {
 		return conn.QueryRow(ctx, "SELECT count(*) FROM moud.rows WHERE game = $1 AND kind = $2 AND space = $3 AND "+live,
 			d.game, int16(space.Kind), []byte(space.Name)).Scan(&count)
@@ -59,7 +59,7 @@ func (d *Driver) Count(ctx context.Context, space persist.Space) (count int, err
 
 // Spaces implements catalog.Driver. It steps from each name to the next in the
 // index, and so never reads the rows between.
-func (d *Driver) Spaces(ctx context.Context, kind persist.Kind) (names []string, err error) {
+func (d *Driver) Spaces(ctx context.Context, kind backend.Kind) (names []string, err error) {
 	err = d.use(ctx, func(conn *pgx.Conn) error {
 		rows, _ := conn.Query(ctx, `
 			WITH RECURSIVE names(name) AS (
@@ -77,7 +77,7 @@ func (d *Driver) Spaces(ctx context.Context, kind persist.Kind) (names []string,
 
 // Scores implements catalog.Driver. The cursor is taken before the scores are
 // read, so a change between the two is reported again next time.
-func (d *Driver) Scores(ctx context.Context, space persist.Space, since *catalog.Cursor, report func(persist.Row)) (next catalog.Cursor, err error) {
+func (d *Driver) Scores(ctx context.Context, space backend.Space, since *catalog.Cursor, report func(backend.Row)) (next catalog.Cursor, err error) {
 	kind, name := int16(space.Kind), []byte(space.Name)
 	each := func(rows pgx.Rows) error { return catalog.EachRow(rows, report) }
 	var batch pgx.Batch

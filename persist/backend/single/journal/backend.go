@@ -10,28 +10,28 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tidwall/btree"
+	"moudserver/persist/backend"
 
-	"moudserver/persist"
+	"github.com/tidwall/btree"
 )
 
 // ErrClosed is returned by calls made after Close.
 var ErrClosed = errors.New("the database is closed")
 
 // A Source holds the rows that are not in memory. It is safe for concurrent use,
-// and its methods mean what they do in persist.Backend.
+// and its methods mean what they do in backend.Backend.
 type Source interface {
-	Read(ctx context.Context, ref persist.Ref) (persist.Row, error)
-	Scan(ctx context.Context, space persist.Space, span persist.Span) ([]persist.Row, error)
-	Spaces(ctx context.Context, kind persist.Kind) ([]string, error)
+	Read(ctx context.Context, ref backend.Ref) (backend.Row, error)
+	Scan(ctx context.Context, space backend.Space, span backend.Span) ([]backend.Row, error)
+	Spaces(ctx context.Context, kind backend.Kind) ([]string, error)
 	Close() error
 }
 
 // A Change is the new state of one row. It is Absent if the row was removed, and
-// its Schema may be persist.KeepSchema.
+// its Schema may be backend.KeepSchema.
 type Change struct {
-	Space persist.Space
-	persist.Row
+	Space backend.Space
+	backend.Row
 }
 
 // bounds are the sizes, in bytes, and the times that pace a Backend.
@@ -53,14 +53,14 @@ var defaultBounds = bounds{
 	linger: 10 * time.Millisecond, idle: 250 * time.Millisecond, stale: 5 * time.Second, retry: 250 * time.Millisecond,
 }
 
-// Backend implements persist.Backend, persist.Gate and persist.Monitor.
+// Backend implements backend.Backend, backend.Gate and backend.Monitor.
 type Backend struct {
-	persist.CommitMeter
-	persist.Followers
+	backend.CommitMeter
+	backend.Followers
 
 	source  Source  // nil when there is only memory
 	writer  *writer // nil when nothing is saved
-	options persist.Options
+	options backend.Options
 	bounds  bounds
 
 	life       context.Context // ends when Close begins
@@ -71,9 +71,9 @@ type Backend struct {
 	durable  atomic.Uint64 // the revision of the last one that has
 
 	mu       sync.Mutex
-	spaces   map[persist.Space]*space
+	spaces   map[backend.Space]*space
 	recent   *space // the last one looked up
-	rev      persist.Rev
+	rev      backend.Rev
 	cache    cache
 	expiring *btree.BTreeG[*entry] // volatile rows with a lifetime, soonest first
 	bulk     *bulk                 // the bulk write under way, or nil
@@ -82,24 +82,24 @@ type Backend struct {
 }
 
 // Memory returns a backend that saves nothing.
-func Memory(options persist.Options) *Backend {
+func Memory(options backend.Options) *Backend {
 	return newBackend(nil, options, defaultBounds)
 }
 
 // Scratch returns a backend that reads from source and keeps its own changes in
 // memory. It sees none of the source's volatile rows, and closes the source.
-func Scratch(source Source, options persist.Options) *Backend {
+func Scratch(source Source, options backend.Options) *Backend {
 	b := newBackend(source, options, defaultBounds)
 	b.rev = 1 << 62 // beyond any revision of the source
 	return b
 }
 
-func newBackend(source Source, options persist.Options, bounds bounds) *Backend {
+func newBackend(source Source, options backend.Options, bounds bounds) *Backend {
 	b := &Backend{
 		source:   source,
 		options:  options.WithDefaults(),
 		bounds:   bounds,
-		spaces:   make(map[persist.Space]*space),
+		spaces:   make(map[backend.Space]*space),
 		expiring: btree.NewBTreeGOptions(expiresSooner, btree.Options{NoLocks: true}),
 	}
 	b.cache.init()
@@ -117,11 +117,11 @@ func (b *Backend) Restore(changes []Change) {
 	}
 }
 
-// Stats implements persist.Monitor.
-func (b *Backend) Stats() persist.Stats {
+// Stats implements backend.Monitor.
+func (b *Backend) Stats() backend.Stats {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	stats := persist.Stats{Commits: b.Commits(), CacheBytes: b.cache.bytes, HeapBytes: b.cache.bytes}
+	stats := backend.Stats{Commits: b.Commits(), CacheBytes: b.cache.bytes, HeapBytes: b.cache.bytes}
 	for _, s := range b.spaces {
 		stats.HeapBytes += s.rankBytes()
 	}
@@ -132,7 +132,7 @@ func (b *Backend) Stats() persist.Stats {
 	return stats
 }
 
-// Close implements persist.Backend.
+// Close implements backend.Backend.
 func (b *Backend) Close() error {
 	b.mu.Lock()
 	closed := b.closed
@@ -153,8 +153,8 @@ func (b *Backend) Close() error {
 	return err
 }
 
-// Notify implements persist.Backend. Followers are called before it returns.
-func (b *Backend) Notify(_ context.Context, notice persist.Notice) error {
+// Notify implements backend.Backend. Followers are called before it returns.
+func (b *Backend) Notify(_ context.Context, notice backend.Notice) error {
 	b.Deliver(notice)
 	return nil
 }

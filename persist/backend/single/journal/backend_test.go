@@ -8,15 +8,15 @@ import (
 	"testing/synctest"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/conformance"
 )
 
 var (
-	saves  = persist.Space{Kind: persist.KindSave, Name: "saves"}
-	scores = persist.Space{Kind: persist.KindOrdered, Name: "scores"}
-	leases = persist.Space{Kind: persist.KindLease, Name: "saves"}
-	quiet  = persist.Options{Log: slog.New(slog.DiscardHandler)}
+	saves  = backend.Space{Kind: backend.KindSave, Name: "saves"}
+	scores = backend.Space{Kind: backend.KindOrdered, Name: "scores"}
+	leases = backend.Space{Kind: backend.KindLease, Name: "saves"}
+	quiet  = backend.Options{Log: slog.New(slog.DiscardHandler)}
 )
 
 // tiny bounds have a few calls reach eviction, back-pressure and every stage of a fold.
@@ -32,7 +32,7 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func start(t testing.TB, disk Disk, options persist.Options, bounds bounds) *Backend {
+func start(t testing.TB, disk Disk, options backend.Options, bounds bounds) *Backend {
 	t.Helper()
 	b, err := open(disk, options, bounds)
 	check(t, err)
@@ -40,22 +40,22 @@ func start(t testing.TB, disk Disk, options persist.Options, bounds bounds) *Bac
 	return b
 }
 
-func put(ref persist.Ref, value string) []persist.Write {
-	return []persist.Write{{Ref: ref, Expect: persist.AnyRev, Value: []byte(value), Schema: persist.KeepSchema}}
+func put(ref backend.Ref, value string) []backend.Write {
+	return []backend.Write{{Ref: ref, Expect: backend.AnyRev, Value: []byte(value), Schema: backend.KeepSchema}}
 }
 
-func add(key string, by float64) []persist.Write {
-	return []persist.Write{{Ref: scores.Ref(key), Op: persist.OpAdd, Expect: persist.AnyRev, Score: by}}
+func add(key string, by float64) []backend.Write {
+	return []backend.Write{{Ref: scores.Ref(key), Op: backend.OpAdd, Expect: backend.AnyRev, Score: by}}
 }
 
-func commit(t testing.TB, b *Backend, writes []persist.Write) persist.Rev {
+func commit(t testing.TB, b *Backend, writes []backend.Write) backend.Rev {
 	t.Helper()
 	rev, err := b.Commit(context.Background(), writes)
 	check(t, err)
 	return rev
 }
 
-func read(t testing.TB, b *Backend, ref persist.Ref) persist.Row {
+func read(t testing.TB, b *Backend, ref backend.Ref) backend.Row {
 	t.Helper()
 	row, err := b.Read(context.Background(), ref)
 	check(t, err)
@@ -75,19 +75,19 @@ func until(t testing.TB, b *Backend, condition func(w *writer) bool) {
 func folded(w *writer) bool { return w.dirtyBytes == 0 && len(w.journal) == 0 }
 
 func TestSuite(t *testing.T) {
-	type opener func(testing.TB, *fakeDisk, persist.Options) *Backend
+	type opener func(testing.TB, *fakeDisk, backend.Options) *Backend
 	for name, c := range map[string]struct {
 		durable bool
 		open    opener
 	}{
-		"memory":  {false, func(_ testing.TB, _ *fakeDisk, o persist.Options) *Backend { return Memory(o) }},
-		"scratch": {false, func(_ testing.TB, d *fakeDisk, o persist.Options) *Backend { return Scratch(d, o) }},
-		"tiny":    {true, func(t testing.TB, d *fakeDisk, o persist.Options) *Backend { return start(t, d, o, tiny) }},
+		"memory":  {false, func(_ testing.TB, _ *fakeDisk, o backend.Options) *Backend { return Memory(o) }},
+		"scratch": {false, func(_ testing.TB, d *fakeDisk, o backend.Options) *Backend { return Scratch(d, o) }},
+		"tiny":    {true, func(t testing.TB, d *fakeDisk, o backend.Options) *Backend { return start(t, d, o, tiny) }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			conformance.Run(t, func(testing.TB) conformance.Subject {
 				clock, disk := new(conformance.Clock), newDisk()
-				open := func(t testing.TB) persist.Backend { return c.open(t, disk, persist.Options{Now: clock.Now}) }
+				open := func(t testing.TB) backend.Backend { return c.open(t, disk, backend.Options{Now: clock.Now}) }
 				return conformance.Subject{Open: open, Durable: c.durable, Advance: clock.Advance}
 			})
 		})
@@ -117,10 +117,10 @@ func TestScratchChangesNothingBeneathIt(t *testing.T) {
 
 func TestBlindWritesReadNothing(t *testing.T) {
 	disk := newDisk()
-	disk.rows[saves.Ref("a")] = persist.Row{Key: "a", Value: []byte("1"), Schema: 3, Rev: 1}
+	disk.rows[saves.Ref("a")] = backend.Row{Key: "a", Value: []byte("1"), Schema: 3, Rev: 1}
 	disk.rev = 1
 	b := start(t, disk, quiet, lazy)
-	commit(t, b, append(put(saves.Ref("a"), "2"), persist.Write{Ref: leases.Ref("a"), Op: persist.OpCheck}))
+	commit(t, b, append(put(saves.Ref("a"), "2"), backend.Write{Ref: leases.Ref("a"), Op: backend.OpCheck}))
 	if reads := disk.reads; reads != 0 {
 		t.Fatalf("the write made %d reads", reads)
 	}
@@ -131,9 +131,9 @@ func TestBlindWritesReadNothing(t *testing.T) {
 
 func TestVolatileRowsStayInMemoryAndAreSwept(t *testing.T) {
 	clock, disk := new(conformance.Clock), newDisk()
-	b := start(t, disk, persist.Options{Now: clock.Now}, tiny)
+	b := start(t, disk, backend.Options{Now: clock.Now}, tiny)
 	for i := range 1000 {
-		commit(t, b, []persist.Write{{Ref: leases.Ref(fmt.Sprint(i)), Value: []byte("1"), TTL: time.Minute}})
+		commit(t, b, []backend.Write{{Ref: leases.Ref(fmt.Sprint(i)), Value: []byte("1"), TTL: time.Minute}})
 	}
 	if b.Mark() != 0 || len(disk.crash().journal) > 0 {
 		t.Fatal("a volatile row was queued for the disk")
@@ -168,7 +168,7 @@ func TestASlowReadDoesNotUndoANewerWrite(t *testing.T) {
 
 func TestRanksIncludeWritesMadeWhileTheyLoad(t *testing.T) {
 	disk, loaded, resume := newDisk(), make(chan struct{}), make(chan struct{})
-	disk.rows[scores.Ref("old")] = persist.Row{Key: "old", Score: 5, Rev: 1}
+	disk.rows[scores.Ref("old")] = backend.Row{Key: "old", Score: 5, Rev: 1}
 	disk.rev = 1
 	disk.intercept(func(call string) error {
 		if call == "scan done" {
@@ -182,7 +182,7 @@ func TestRanksIncludeWritesMadeWhileTheyLoad(t *testing.T) {
 	<-loaded
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := b.Rank(ended, scores, persist.RankQuery{Key: "old"}); err != context.Canceled {
+	if _, err := b.Rank(ended, scores, backend.RankQuery{Key: "old"}); err != context.Canceled {
 		t.Fatalf("a query that could not wait returned %v", err)
 	}
 	for i := range 1500 {
@@ -194,7 +194,7 @@ func TestRanksIncludeWritesMadeWhileTheyLoad(t *testing.T) {
 
 	want := "[{1 old 1005} {2 0 500} {3 1 500} {4 2 500}]"
 	for range 2 {
-		got, err := b.Rank(t.Context(), scores, persist.RankQuery{Key: "1", Around: 5})
+		got, err := b.Rank(t.Context(), scores, backend.RankQuery{Key: "1", Around: 5})
 		if check(t, err); fmt.Sprint(got) != want {
 			t.Fatalf("got %v, want %s", got, want)
 		}
@@ -214,7 +214,7 @@ func TestWritesLoadRanksOnlyOnceThatPays(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		disk := newDisk()
 		for i := range 2 * rowsPerRead * freeWrites {
-			disk.rows[scores.Ref(fmt.Sprint(i))] = persist.Row{Key: fmt.Sprint(i), Score: 1, Rev: 1}
+			disk.rows[scores.Ref(fmt.Sprint(i))] = backend.Row{Key: fmt.Sprint(i), Score: 1, Rev: 1}
 		}
 		disk.rev = 1
 		b := start(t, disk, quiet, lazy)

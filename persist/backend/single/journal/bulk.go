@@ -4,28 +4,28 @@ import (
 	"context"
 	"slices"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // A BulkDisk is a Disk that can take a bulk write while its journal is empty.
 type BulkDisk interface {
 	// Bulk stores the chunks at one revision, which becomes the highest that the
 	// disk has held. It calls verify just before it commits.
-	Bulk(rev persist.Rev, chunks persist.Chunks, verify func() error) error
+	Bulk(rev backend.Rev, chunks backend.Chunks, verify func() error) error
 }
 
 // A bulk is a write that goes straight to the disk's tables. Commits that must
 // be saved wait while there is one, and reads go on.
 type bulk struct {
 	done    chan struct{}
-	touched map[persist.Space][]persist.Row // with the new scores, if the space has an index
+	touched map[backend.Space][]backend.Row // with the new scores, if the space has an index
 }
 
-// Bulk implements persist.Bulker.
-func (b *Backend) Bulk(ctx context.Context, chunks persist.Chunks, verify func() error) error {
+// Bulk implements backend.Bulker.
+func (b *Backend) Bulk(ctx context.Context, chunks backend.Chunks, verify func() error) error {
 	disk, ok := b.source.(BulkDisk)
 	if !ok || b.writer == nil {
-		return persist.ErrNoBulk
+		return backend.ErrNoBulk
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -37,7 +37,7 @@ func (b *Backend) Bulk(ctx context.Context, chunks persist.Chunks, verify func()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(b.life, func() { cancel(ErrClosed) })()
-	b.bulk = &bulk{done: make(chan struct{}), touched: map[persist.Space][]persist.Row{}}
+	b.bulk = &bulk{done: make(chan struct{}), touched: map[backend.Space][]backend.Row{}}
 	defer func() {
 		close(b.bulk.done)
 		b.bulk = nil
@@ -79,8 +79,8 @@ func (w *writer) leave() {
 }
 
 // noting passes chunks on, and records what they make stale in memory.
-func (b *Backend) noting(rev persist.Rev, chunks persist.Chunks) persist.Chunks {
-	return func(yield func(persist.Chunk, error) bool) {
+func (b *Backend) noting(rev backend.Rev, chunks backend.Chunks) backend.Chunks {
+	return func(yield func(backend.Chunk, error) bool) {
 		for chunk, err := range chunks {
 			if err == nil {
 				err = b.note(rev, chunk)
@@ -92,7 +92,7 @@ func (b *Backend) noting(rev persist.Rev, chunks persist.Chunks) persist.Chunks 
 	}
 }
 
-func (b *Backend) note(rev persist.Rev, chunk persist.Chunk) error {
+func (b *Backend) note(rev backend.Rev, chunk backend.Chunk) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.closed {
@@ -115,7 +115,7 @@ func (b *Backend) note(rev persist.Rev, chunk persist.Chunk) error {
 
 // refresh brings memory into line with the tables. It needs b.mu, and lets go of
 // it between steps.
-func (b *Backend) refresh(touched map[persist.Space][]persist.Row) {
+func (b *Backend) refresh(touched map[backend.Space][]backend.Row) {
 	b.bulks++
 	for name, scores := range touched {
 		for step := range slices.Chunk(scores, 1000) {

@@ -4,14 +4,14 @@ import (
 	"context"
 	"slices"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
-// Commit implements persist.Backend. It returns before the writes are durable,
+// Commit implements backend.Backend. It returns before the writes are durable,
 // and waits only while the queue is full or a row must be read to be changed.
-func (b *Backend) Commit(ctx context.Context, writes []persist.Write) (persist.Rev, error) {
-	saved := b.writer != nil && slices.ContainsFunc(writes, func(w persist.Write) bool {
-		return w.Op != persist.OpCheck && !w.Kind.Volatile()
+func (b *Backend) Commit(ctx context.Context, writes []backend.Write) (backend.Rev, error) {
+	saved := b.writer != nil && slices.ContainsFunc(writes, func(w backend.Write) bool {
+		return w.Op != backend.OpCheck && !w.Kind.Volatile()
 	})
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -26,14 +26,14 @@ func (b *Backend) Commit(ctx context.Context, writes []persist.Write) (persist.R
 	entries := make([]*entry, 0, 8)
 	for i := range writes {
 		var e *entry // none for the check of a lease that comes with every save
-		if w := &writes[i]; w.Op != persist.OpCheck || !w.Kind.Volatile() {
+		if w := &writes[i]; w.Op != backend.OpCheck || !w.Kind.Volatile() {
 			e = b.entry(w.Ref)
 			e.pins++
 		}
 		entries = append(entries, e)
 	}
 	err := b.prepare(ctx, writes, entries)
-	var rev persist.Rev
+	var rev backend.Rev
 	if err == nil {
 		rev = b.apply(writes, entries)
 		if saved {
@@ -50,9 +50,9 @@ func (b *Backend) Commit(ctx context.Context, writes []persist.Write) (persist.R
 }
 
 // prepare reads the rows that the writes depend on, and checks that all can be applied.
-func (b *Backend) prepare(ctx context.Context, writes []persist.Write, entries []*entry) error {
+func (b *Backend) prepare(ctx context.Context, writes []backend.Write, entries []*entry) error {
 	for i, e := range entries {
-		if w := &writes[i]; e != nil && !e.known && (w.Expect != persist.AnyRev || w.Op >= persist.OpAdd) {
+		if w := &writes[i]; e != nil && !e.known && (w.Expect != backend.AnyRev || w.Op >= backend.OpAdd) {
 			if err := b.fetch(ctx, e); err != nil {
 				return err
 			}
@@ -63,7 +63,7 @@ func (b *Backend) prepare(ctx context.Context, writes []persist.Write, entries [
 	}
 	for i, e := range entries {
 		w := &writes[i]
-		var row persist.Row
+		var row backend.Row
 		if e == nil {
 			row = b.volatileRow(w.Ref)
 		} else {
@@ -71,7 +71,7 @@ func (b *Backend) prepare(ctx context.Context, writes []persist.Write, entries [
 			row = e.Row
 		}
 		if !w.Matches(row.Rev) {
-			return persist.ErrConflict
+			return backend.ErrConflict
 		}
 		if setsScore(w) {
 			if _, err := w.NewScore(row); err != nil {
@@ -82,24 +82,24 @@ func (b *Backend) prepare(ctx context.Context, writes []persist.Write, entries [
 	return nil
 }
 
-func setsScore(w *persist.Write) bool {
-	return w.Kind.Scored() && w.Op != persist.OpDelete && w.Op != persist.OpCheck
+func setsScore(w *backend.Write) bool {
+	return w.Kind.Scored() && w.Op != backend.OpDelete && w.Op != backend.OpCheck
 }
 
-func (b *Backend) apply(writes []persist.Write, entries []*entry) persist.Rev {
+func (b *Backend) apply(writes []backend.Write, entries []*entry) backend.Rev {
 	b.rev++
 	for i, e := range entries {
 		w := &writes[i]
-		var row persist.Row
+		var row backend.Row
 		switch {
-		case w.Op == persist.OpCheck:
+		case w.Op == backend.OpCheck:
 			continue
 		case setsScore(w):
 			w.Score, _ = w.NewScore(e.Row) // prepare has checked it
-			row = persist.Row{Score: w.Score, Rev: b.rev}
+			row = backend.Row{Score: w.Score, Rev: b.rev}
 			b.scored(e.space)
-		case w.Op == persist.OpPut:
-			row = persist.Row{Value: w.Value, Schema: w.Schema, Rev: b.rev}
+		case w.Op == backend.OpPut:
+			row = backend.Row{Value: w.Value, Schema: w.Schema, Rev: b.rev}
 		}
 		b.store(e, row)
 		if w.Kind.Volatile() {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/conformance"
 )
 
@@ -15,14 +15,14 @@ type fakeDisk struct {
 	mu      sync.Mutex
 	rows    conformance.Model
 	journal []fakeGroup
-	rev     persist.Rev
+	rev     backend.Rev
 	reads   int
 	scanned int                     // rows
 	before  func(call string) error // runs without mu, ahead of each call
 }
 
 type fakeGroup struct {
-	last    persist.Rev
+	last    backend.Rev
 	changes []Change
 }
 
@@ -55,7 +55,7 @@ func (d *fakeDisk) do(call string, fn func()) error {
 	return nil
 }
 
-func (d *fakeDisk) Read(_ context.Context, ref persist.Ref) (row persist.Row, err error) {
+func (d *fakeDisk) Read(_ context.Context, ref backend.Ref) (row backend.Row, err error) {
 	err = d.do("read", func() { row, d.reads = d.rows[ref], d.reads+1 })
 	if err == nil {
 		err = d.do("read done", func() {})
@@ -63,7 +63,7 @@ func (d *fakeDisk) Read(_ context.Context, ref persist.Ref) (row persist.Row, er
 	return row, err
 }
 
-func (d *fakeDisk) Scan(_ context.Context, space persist.Space, span persist.Span) (rows []persist.Row, err error) {
+func (d *fakeDisk) Scan(_ context.Context, space backend.Space, span backend.Span) (rows []backend.Row, err error) {
 	err = d.do("scan", func() {
 		rows = d.rows.Scan(space, span)
 		d.scanned += len(rows)
@@ -74,12 +74,12 @@ func (d *fakeDisk) Scan(_ context.Context, space persist.Space, span persist.Spa
 	return rows, err
 }
 
-func (d *fakeDisk) Spaces(_ context.Context, kind persist.Kind) (names []string, err error) {
+func (d *fakeDisk) Spaces(_ context.Context, kind backend.Kind) (names []string, err error) {
 	err = d.do("spaces", func() { names = d.rows.Spaces(kind) })
 	return names, err
 }
 
-func (d *fakeDisk) Exceeds(space persist.Space, rows int) (bool, error) {
+func (d *fakeDisk) Exceeds(space backend.Space, rows int) (bool, error) {
 	err := d.do("exceeds", func() {
 		for ref := range d.rows {
 			if ref.Space == space {
@@ -92,14 +92,14 @@ func (d *fakeDisk) Exceeds(space persist.Space, rows int) (bool, error) {
 
 func (d *fakeDisk) Close() error { return nil }
 
-func (d *fakeDisk) Replay(fn func(persist.Rev, []Change)) (persist.Rev, error) {
+func (d *fakeDisk) Replay(fn func(backend.Rev, []Change)) (backend.Rev, error) {
 	for _, group := range d.journal {
 		fn(group.last, group.changes)
 	}
 	return d.rev, nil
 }
 
-func (d *fakeDisk) Append(last persist.Rev, changes []Change) error {
+func (d *fakeDisk) Append(last backend.Rev, changes []Change) error {
 	return d.do("append", func() { d.journal, d.rev = append(d.journal, fakeGroup{last, slices.Clone(changes)}), last })
 }
 
@@ -107,7 +107,7 @@ func (d *fakeDisk) Fold(changes []Change) error {
 	return d.do("fold", func() {
 		for _, c := range changes {
 			ref := c.Space.Ref(c.Key)
-			if c.Schema == persist.KeepSchema {
+			if c.Schema == backend.KeepSchema {
 				c.Schema = d.rows[ref].Schema
 			}
 			if d.rows[ref] = c.Row; !c.Exists() {
@@ -117,7 +117,7 @@ func (d *fakeDisk) Fold(changes []Change) error {
 	})
 }
 
-func (d *fakeDisk) Trim(last persist.Rev) error {
+func (d *fakeDisk) Trim(last backend.Rev) error {
 	return d.do("trim", func() {
 		d.journal = slices.DeleteFunc(d.journal, func(g fakeGroup) bool { return g.last <= last })
 	})

@@ -3,16 +3,16 @@ package journal
 import (
 	"github.com/tidwall/btree"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/rank"
 )
 
 // entryOverhead is about what an entry takes in memory beside its key and value.
 const entryOverhead = 192
 
-// A space holds the rows of one persist.Space that are in memory.
+// A space holds the rows of one backend.Space that are in memory.
 type space struct {
-	persist.Space
+	backend.Space
 	backed  bool // a row with no entry may be in the source
 	entries map[string]*entry
 	changed int                        // how many entries are dirty
@@ -28,7 +28,7 @@ type space struct {
 // An entry is one row in memory. A dirty entry is newer than the source, and
 // stays; any other is a cached copy.
 type entry struct {
-	persist.Row
+	backend.Row
 	space   *space
 	expires int64 // in Unix nanoseconds, or 0 for never
 
@@ -36,7 +36,7 @@ type entry struct {
 
 	pins   int32  // calls that need the entry to stay while they read the source
 	fold   uint32 // the last fold that listed it
-	known  bool   // Row is set, though its Schema may still be persist.KeepSchema
+	known  bool   // Row is set, though its Schema may still be backend.KeepSchema
 	dirty  bool
 	queued bool
 }
@@ -44,10 +44,10 @@ type entry struct {
 func (e *entry) bytes() int { return entryOverhead + len(e.Key) + len(e.Value) }
 
 // complete reports whether the row can be returned without reading the source.
-func (e *entry) complete() bool { return e.known && e.Schema != persist.KeepSchema }
+func (e *entry) complete() bool { return e.known && e.Schema != backend.KeepSchema }
 
 // set leaves Key alone, which is read without the lock.
-func (e *entry) set(row persist.Row) {
+func (e *entry) set(row backend.Row) {
 	e.Value, e.Score, e.Schema, e.Rev, e.known = row.Value, row.Score, row.Schema, row.Rev, true
 }
 
@@ -56,7 +56,7 @@ func (e *entry) change() Change { return Change{e.space.Space, e.Row} }
 // The methods below need b.mu.
 
 // space returns the named space, which release removes again if it stays empty.
-func (b *Backend) space(name persist.Space) *space {
+func (b *Backend) space(name backend.Space) *space {
 	if b.recent != nil && b.recent.Space == name {
 		return b.recent
 	}
@@ -74,11 +74,11 @@ func (b *Backend) space(name persist.Space) *space {
 
 // entry returns the entry of a row, making one if need be. The caller passes it
 // to store or release.
-func (b *Backend) entry(ref persist.Ref) *entry {
+func (b *Backend) entry(ref backend.Ref) *entry {
 	s := b.space(ref.Space)
 	e := s.entries[ref.Key]
 	if e == nil {
-		e = &entry{Row: persist.Row{Key: ref.Key}, space: s, known: !s.backed}
+		e = &entry{Row: backend.Row{Key: ref.Key}, space: s, known: !s.backed}
 		if s.index != nil {
 			e.set(s.index.Get(ref.Key))
 		}
@@ -116,9 +116,9 @@ func (b *Backend) dropIfEmpty(s *space) {
 }
 
 // store gives an entry its new row.
-func (b *Backend) store(e *entry, row persist.Row) {
+func (b *Backend) store(e *entry, row backend.Row) {
 	s := e.space
-	if row.Schema == persist.KeepSchema && e.known {
+	if row.Schema == backend.KeepSchema && e.known {
 		row.Schema = e.Schema
 	}
 	row.Key = e.Key
@@ -135,7 +135,7 @@ func (b *Backend) store(e *entry, row persist.Row) {
 }
 
 // rank passes a changed row to the space's index, if it has one or is loading one.
-func (s *space) rank(row persist.Row) {
+func (s *space) rank(row backend.Row) {
 	if s.index != nil {
 		s.index.Put(row)
 	} else if s.loading != nil {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // folder is the part of the writer that empties the journal. A fold lists every
@@ -153,7 +153,7 @@ func (w *writer) trim() (err error) {
 		return err
 	}
 	count, bytes := 0, 0
-	var last persist.Rev
+	var last backend.Rev
 	for ; count < w.groups && bytes < 64*w.bounds.step; count++ {
 		last = w.journal[count].last
 		bytes += w.journal[count].bytes

@@ -5,13 +5,13 @@ import (
 	"fmt"
 )
 
-// Mark implements persist.Gate.
+// Mark implements backend.Gate.
 func (b *Backend) Mark() uint64 { return b.accepted.Load() }
 
-// Durable implements persist.Gate.
+// Durable implements backend.Gate.
 func (b *Backend) Durable(mark uint64) bool { return b.durable.Load() >= mark }
 
-// Wait implements persist.Gate. A waiter hurries the group that it waits for.
+// Wait implements backend.Gate. A waiter hurries the group that it waits for.
 func (b *Backend) Wait(ctx context.Context, mark uint64) error {
 	if b.Durable(mark) {
 		return nil

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"sync/atomic"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/rank"
 )
 
@@ -22,13 +22,13 @@ const (
 
 // A loading is a space's index being built in the background.
 type loading struct {
-	missed [][]persist.Row // changes that the source may not show, oldest first, in pages
+	missed [][]backend.Row // changes that the source may not show, oldest first, in pages
 	bytes  atomic.Int64    // what the rows so far take
 	done   chan struct{}
 	err    error // set before done is closed
 }
 
-func (l *loading) miss(row persist.Row) {
+func (l *loading) miss(row backend.Row) {
 	if len(l.missed) == 0 || len(l.missed[len(l.missed)-1]) == loadPage {
 		l.missed = append(l.missed, nil)
 	}
@@ -47,8 +47,8 @@ func (s *space) rankBytes() int {
 	return 0
 }
 
-// Rank implements persist.Backend. The first call on a space waits for its scores to load.
-func (b *Backend) Rank(ctx context.Context, name persist.Space, query persist.RankQuery) ([]persist.Ranked, error) {
+// Rank implements backend.Backend. The first call on a space waits for its scores to load.
+func (b *Backend) Rank(ctx context.Context, name backend.Space, query backend.RankQuery) ([]backend.Ranked, error) {
 	for {
 		b.mu.Lock()
 		s := b.space(name)
@@ -74,8 +74,8 @@ func (b *Backend) Rank(ctx context.Context, name persist.Space, query persist.Ra
 	}
 }
 
-// Warm implements persist.Warmer.
-func (b *Backend) Warm(name persist.Space) {
+// Warm implements backend.Warmer.
+func (b *Backend) Warm(name backend.Space) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.wantIndex(b.space(name))
@@ -141,7 +141,7 @@ func (b *Backend) wantIndex(s *space) {
 // when so many rows were dirty.
 func (b *Backend) loadIndex(s *space, dirty int, bytes *atomic.Int64) (*rank.Index, error) {
 	changed, builder := b.dirtyRows(s, dirty), rank.NewBuilder()
-	for span := (persist.Span{Limit: loadPage}); ; {
+	for span := (backend.Span{Limit: loadPage}); ; {
 		page, err := b.source.Scan(b.life, s.Space, span)
 		if err != nil {
 			return nil, err
@@ -162,7 +162,7 @@ func (b *Backend) loadIndex(s *space, dirty int, bytes *atomic.Int64) (*rank.Ind
 	}
 }
 
-func putAll(index *rank.Index, rows []persist.Row) {
+func putAll(index *rank.Index, rows []backend.Row) {
 	for _, row := range rows {
 		index.Put(row)
 	}
@@ -170,11 +170,11 @@ func putAll(index *rank.Index, rows []persist.Row) {
 
 // dirtyRows returns the rows that the source does not show yet. It holds b.mu
 // for a few at a time, so it may lack those that change meanwhile.
-func (b *Backend) dirtyRows(s *space, count int) []persist.Row {
+func (b *Backend) dirtyRows(s *space, count int) []backend.Row {
 	if count == 0 {
 		return nil
 	}
-	rows, seen := make([]persist.Row, 0, count), 0
+	rows, seen := make([]backend.Row, 0, count), 0
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, e := range s.entries {

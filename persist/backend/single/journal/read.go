@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
-// Read implements persist.Backend.
-func (b *Backend) Read(ctx context.Context, ref persist.Ref) (persist.Row, error) {
+// Read implements backend.Backend.
+func (b *Backend) Read(ctx context.Context, ref backend.Ref) (backend.Row, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if ref.Kind.Volatile() {
@@ -21,20 +21,20 @@ func (b *Backend) Read(ctx context.Context, ref persist.Ref) (persist.Row, error
 	defer b.release(e)
 	if !e.complete() {
 		if err := b.fetch(ctx, e); err != nil {
-			return persist.Row{}, err
+			return backend.Row{}, err
 		}
 	}
 	return e.Row, nil
 }
 
 // volatileRow looks a row up without making an entry for it. It needs b.mu.
-func (b *Backend) volatileRow(ref persist.Ref) persist.Row {
+func (b *Backend) volatileRow(ref backend.Ref) backend.Row {
 	if s := b.spaces[ref.Space]; s != nil {
 		if e := s.entries[ref.Key]; e != nil && !b.expired(e) {
 			return e.Row
 		}
 	}
-	return persist.Row{Key: ref.Key}
+	return backend.Row{Key: ref.Key}
 }
 
 // fetch completes an entry from the source. It lets go of b.mu meanwhile.
@@ -52,14 +52,14 @@ func (b *Backend) fetch(ctx context.Context, e *entry) error {
 		return b.fetch(ctx, e) // the row may be from before a bulk write
 	case !e.known:
 		e.set(row)
-	case e.Schema == persist.KeepSchema:
+	case e.Schema == backend.KeepSchema:
 		e.Schema = row.Schema
 	}
 	return nil
 }
 
-// Count implements persist.Backend.
-func (b *Backend) Count(_ context.Context, name persist.Space) (int, error) {
+// Count implements backend.Backend.
+func (b *Backend) Count(_ context.Context, name backend.Space) (int, error) {
 	b.sweepAll()
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -68,8 +68,8 @@ func (b *Backend) Count(_ context.Context, name persist.Space) (int, error) {
 	return s.changed, nil
 }
 
-// Spaces implements persist.Backend.
-func (b *Backend) Spaces(ctx context.Context, kind persist.Kind) ([]string, error) {
+// Spaces implements backend.Backend.
+func (b *Backend) Spaces(ctx context.Context, kind backend.Kind) ([]string, error) {
 	doubtful := make(map[string]bool) // spaces that removals may have emptied
 	var names []string
 	b.mu.Lock()
@@ -92,7 +92,7 @@ func (b *Backend) Spaces(ctx context.Context, kind persist.Kind) ([]string, erro
 	var held []string
 	for _, name := range slices.Compact(names) {
 		if doubtful[name] {
-			rows, err := b.Scan(ctx, persist.Space{Kind: kind, Name: name}, persist.Span{Limit: 1, KeysOnly: true})
+			rows, err := b.Scan(ctx, backend.Space{Kind: kind, Name: name}, backend.Span{Limit: 1, KeysOnly: true})
 			if err != nil {
 				return nil, err
 			}

@@ -3,9 +3,9 @@ package journal
 import (
 	"context"
 
-	"github.com/tidwall/btree"
+	"moudserver/persist/backend"
 
-	"moudserver/persist"
+	"github.com/tidwall/btree"
 )
 
 const (
@@ -24,9 +24,9 @@ const (
 // A scan lays the dirty rows of a space over those of the source, a step at a time.
 type scan struct {
 	*Backend
-	name persist.Space
-	rest persist.Span // what is left to do
-	rows []persist.Row
+	name backend.Space
+	rest backend.Span // what is left to do
+	rows []backend.Row
 
 	removals int // how many it has stepped over
 	survey   *survey
@@ -36,15 +36,15 @@ type scan struct {
 
 // A listing is the dirty rows of one step, removed ones too.
 type listing struct {
-	rows     []persist.Row
+	rows     []backend.Row
 	removals int
 	backed   bool   // the source may hold others
 	cut      bool   // the step ends at the last of rows, which is a removed one
 	leap     string // if set, no row exists from there up to this key
 }
 
-// Scan implements persist.Backend.
-func (b *Backend) Scan(ctx context.Context, name persist.Space, span persist.Span) ([]persist.Row, error) {
+// Scan implements backend.Backend.
+func (b *Backend) Scan(ctx context.Context, name backend.Space, span backend.Span) ([]backend.Row, error) {
 	if name.Kind.Volatile() {
 		b.sweepAll() // or each scan would step over the same expired rows
 	}
@@ -79,7 +79,7 @@ func (b *Backend) Scan(ctx context.Context, name persist.Space, span persist.Spa
 
 // merge takes rows for as far as both lists are known to be whole, and reports
 // whether the scan is done. more says that the source may have rows beyond stored.
-func (s *scan) merge(changed listing, stored []persist.Row, more bool) (done bool) {
+func (s *scan) merge(changed listing, stored []backend.Row, more bool) (done bool) {
 	for dirty := changed.rows; s.rest.Limit > 0; {
 		var order int
 		switch {
@@ -97,12 +97,12 @@ func (s *scan) merge(changed listing, stored []persist.Row, more bool) (done boo
 		default:
 			order = s.rest.Compare(dirty[0].Key, stored[0].Key)
 		}
-		var row persist.Row
+		var row backend.Row
 		if order >= 0 {
 			row, stored = stored[0], stored[1:]
 		}
 		if schema := row.Schema; order <= 0 {
-			if row, dirty = dirty[0], dirty[1:]; row.Schema == persist.KeepSchema {
+			if row, dirty = dirty[0], dirty[1:]; row.Schema == backend.KeepSchema {
 				row.Schema = schema
 			}
 		}
@@ -111,7 +111,7 @@ func (s *scan) merge(changed listing, stored []persist.Row, more bool) (done boo
 	return true
 }
 
-func (s *scan) take(row persist.Row) {
+func (s *scan) take(row backend.Row) {
 	s.rest.After = row.Key
 	if row.Exists() {
 		s.endRun()
@@ -194,7 +194,7 @@ func (s *scan) leap(space *space, key string) string {
 }
 
 // eachDirty calls fn with the dirty entries in a span, until it returns false. It needs b.mu.
-func (s *space) eachDirty(span persist.Span, fn func(*entry) bool) {
+func (s *space) eachDirty(span backend.Span, fn func(*entry) bool) {
 	if s.order == nil {
 		s.order = new(btree.Map[string, *entry])
 		for key, e := range s.entries {

@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/conformance"
 )
 
@@ -27,15 +27,15 @@ func newShelf(t *testing.T, rows int) *shelf {
 	roomy.dirty, roomy.journal, roomy.step = 1<<30, 1<<30, 20_000
 	s := &shelf{T: t, disk: newDisk(), model: conformance.Model{}}
 	s.b = start(t, s.disk, quiet, roomy)
-	s.write(persist.OpPut, 0, rows, 1)
+	s.write(backend.OpPut, 0, rows, 1)
 	s.fold()
 	return s
 }
 
-func (s *shelf) write(op persist.Op, from, to, stride int) {
-	var writes []persist.Write
+func (s *shelf) write(op backend.Op, from, to, stride int) {
+	var writes []backend.Write
 	for i := from; i < to; i += stride {
-		writes = append(writes, persist.Write{Ref: saves.Ref(numbered(i)), Op: op, Expect: persist.AnyRev, Value: []byte("1")})
+		writes = append(writes, backend.Write{Ref: saves.Ref(numbered(i)), Op: op, Expect: backend.AnyRev, Value: []byte("1")})
 	}
 	if len(writes) > 0 {
 		s.model.Apply(writes, commit(s, s.b, writes))
@@ -55,7 +55,7 @@ func (s *shelf) fold() {
 }
 
 // scan compares a scan with the model's, and returns how many rows it read from the disk.
-func (s *shelf) scan(span persist.Span) int {
+func (s *shelf) scan(span backend.Span) int {
 	s.Helper()
 	before := s.disk.scanned
 	got, err := s.b.Scan(s.Context(), saves, span)
@@ -74,13 +74,13 @@ func TestScansAmongRunsOfRemovalsMatchTheModel(t *testing.T) {
 		case call == 0:
 			s.beginFold()
 		case call < 3:
-			s.write(persist.OpPut, from, min(from+300, rows), 1+rng.IntN(3))
+			s.write(backend.OpPut, from, min(from+300, rows), 1+rng.IntN(3))
 		case call < 10:
-			s.write(persist.OpDelete, from, min(from+rng.IntN(300), rows), 1)
+			s.write(backend.OpDelete, from, min(from+rng.IntN(300), rows), 1)
 		case call < 18:
-			s.write(persist.OpPut, from, from+1, 1)
+			s.write(backend.OpPut, from, from+1, 1)
 		default:
-			span := persist.Span{Limit: []int{1, 5, 100, math.MaxInt}[rng.IntN(4)], Reverse: rng.IntN(2) == 0}
+			span := backend.Span{Limit: []int{1, 5, 100, math.MaxInt}[rng.IntN(4)], Reverse: rng.IntN(2) == 0}
 			if rng.IntN(2) == 0 {
 				span.After = numbered(from)
 			}
@@ -94,10 +94,10 @@ func TestScansAmongRunsOfRemovalsMatchTheModel(t *testing.T) {
 
 func TestAScanStepsOverRemovalsOnce(t *testing.T) {
 	for _, reverse := range []bool{false, true} {
-		s, span := newShelf(t, 1000), persist.Span{Limit: 10, Reverse: reverse}
-		s.write(persist.OpDelete, 5, 995, 1)
+		s, span := newShelf(t, 1000), backend.Span{Limit: 10, Reverse: reverse}
+		s.write(backend.OpDelete, 5, 995, 1)
 		s.scan(span)
-		s.write(persist.OpPut, 500, 501, 1)
+		s.write(backend.OpPut, 500, 501, 1)
 		if read := s.scan(span); read > 100 {
 			t.Errorf("a scan for 10 rows read %d", read)
 		}
@@ -106,36 +106,36 @@ func TestAScanStepsOverRemovalsOnce(t *testing.T) {
 
 func TestAScanLooksNoFurtherThanItsLastRow(t *testing.T) {
 	s := newShelf(t, 3000)
-	s.write(persist.OpDelete, 0, 3000, 2)
-	if read := s.scan(persist.Span{Limit: 10}); read > 100 {
+	s.write(backend.OpDelete, 0, 3000, 2)
+	if read := s.scan(backend.Span{Limit: 10}); read > 100 {
 		t.Errorf("a scan for 10 rows read %d", read)
 	}
 }
 
 func TestARowWrittenBehindAScanIsInTheNext(t *testing.T) {
 	s, pages := newShelf(t, 500), 0
-	s.write(persist.OpDelete, 0, 490, 1)
+	s.write(backend.OpDelete, 0, 490, 1)
 	s.disk.intercept(func(call string) error {
 		if call == "scan done" {
 			if pages++; pages == 3 {
-				s.write(persist.OpPut, 7, 8, 1)
+				s.write(backend.OpPut, 7, 8, 1)
 			}
 		}
 		return nil
 	})
-	_, err := s.b.Scan(t.Context(), saves, persist.Span{Limit: 1})
+	_, err := s.b.Scan(t.Context(), saves, backend.Span{Limit: 1})
 	check(t, err)
-	s.scan(persist.Span{Limit: 2})
+	s.scan(backend.Span{Limit: 2})
 }
 
 func TestALongScanHeedsItsContext(t *testing.T) {
 	s := newShelf(t, 3*manyRemovals)
-	s.write(persist.OpDelete, 1, 3*manyRemovals, 1)
+	s.write(backend.OpDelete, 1, 3*manyRemovals, 1)
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := s.b.Scan(ended, saves, persist.Span{Limit: 1})
+	_, err := s.b.Scan(ended, saves, backend.Span{Limit: 1})
 	check(t, err)
-	if _, err := s.b.Scan(ended, saves, persist.Span{Limit: 2}); !errors.Is(err, context.Canceled) {
+	if _, err := s.b.Scan(ended, saves, backend.Span{Limit: 2}); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
 }

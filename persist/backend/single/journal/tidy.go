@@ -3,7 +3,7 @@ package journal
 import (
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 const (
@@ -76,7 +76,7 @@ func (b *Backend) expire(e *entry) bool {
 	if !b.expired(e) {
 		return false
 	}
-	b.store(e, persist.Row{})
+	b.store(e, backend.Row{})
 	b.setLifetime(e, 0)
 	return true
 }

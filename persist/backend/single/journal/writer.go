@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // A Disk is a Source with a journal. A group of changes is durable once it is in
@@ -17,30 +17,30 @@ type Disk interface {
 
 	// Replay calls fn with each group in the journal, oldest first, and returns
 	// the highest revision that the disk has ever held.
-	Replay(fn func(last persist.Rev, changes []Change)) (persist.Rev, error)
+	Replay(fn func(last backend.Rev, changes []Change)) (backend.Rev, error)
 
 	// Append adds a group to the journal, and returns once it would survive a
 	// power cut. last is the revision of the group's last commit. After an error,
 	// the same group is offered again.
-	Append(last persist.Rev, changes []Change) error
+	Append(last backend.Rev, changes []Change) error
 
 	// Fold applies changes from the journal to the rows of the Source. They are in
-	// the order of persist.Ref.Compare.
+	// the order of backend.Ref.Compare.
 	Fold(changes []Change) error
 
 	// Trim drops the groups up to and including the one that ends at last.
-	Trim(last persist.Rev) error
+	Trim(last backend.Rev) error
 }
 
 // A Sizer tells how large a space of a Source is. It is safe for concurrent use.
 type Sizer interface {
 	// Exceeds reports whether a space has more than so many rows, much sooner than Scan would.
-	Exceeds(space persist.Space, rows int) (bool, error)
+	Exceeds(space backend.Space, rows int) (bool, error)
 }
 
 // A group is a run of commits that reach the journal together.
 type group struct {
-	last  persist.Rev
+	last  backend.Rev
 	bytes int
 }
 
@@ -72,15 +72,15 @@ type writer struct {
 
 // Open returns a backend that saves to disk, and closes it when it is closed
 // itself. What the journal holds is in force at once, and is folded later.
-func Open(disk Disk, options persist.Options) (*Backend, error) {
+func Open(disk Disk, options backend.Options) (*Backend, error) {
 	return open(disk, options, defaultBounds)
 }
 
-func open(disk Disk, options persist.Options, bounds bounds) (*Backend, error) {
+func open(disk Disk, options backend.Options, bounds bounds) (*Backend, error) {
 	b := newBackend(disk, options, bounds)
 	w := &writer{Backend: b, disk: disk, wake: make(chan struct{}, 1), folder: folder{number: 1}}
 	b.writer = w
-	rev, err := disk.Replay(func(last persist.Rev, changes []Change) {
+	rev, err := disk.Replay(func(last backend.Rev, changes []Change) {
 		b.Restore(changes)
 		w.take(last)
 		w.appended()
@@ -174,7 +174,7 @@ func (w *writer) untilFlush() time.Duration {
 func (w *writer) flush() (err error) {
 	for mark := w.accepted.Load(); !w.Durable(mark); {
 		if len(w.changes) == 0 {
-			w.take(persist.Rev(w.accepted.Load()))
+			w.take(backend.Rev(w.accepted.Load()))
 		}
 		last, changes := w.group.last, w.changes
 		w.unlocked(func() {
@@ -192,7 +192,7 @@ func (w *writer) flush() (err error) {
 }
 
 // take turns the queue into the next group.
-func (w *writer) take(last persist.Rev) {
+func (w *writer) take(last backend.Rev) {
 	for _, e := range w.queue {
 		e.queued = false
 		w.changes = append(w.changes, e.change())

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/conformance"
 )
 
@@ -26,12 +26,12 @@ func TestACrashLeavesAPrefixOfTheCommits(t *testing.T) {
 		disk, walk, rng := newDisk(), conformance.NewWalk(t, seed), rand.New(rand.NewPCG(seed, 1))
 		b := start(t, disk, quiet, bounds)
 		b.stop()
-		states := map[persist.Rev]conformance.Model{0: {}}
+		states := map[backend.Rev]conformance.Model{0: {}}
 		play := func() {
 			for range rng.IntN(3) * rng.IntN(4) {
 				walk.Write(b)
 				walk.Read(b)
-				states[persist.Rev(b.Mark())] = maps.Clone(walk.Model)
+				states[backend.Rev(b.Mark())] = maps.Clone(walk.Model)
 			}
 		}
 		disk.intercept(func(call string) error {
@@ -114,7 +114,7 @@ func TestAFailedCommitIsKeptAndRetried(t *testing.T) {
 	var log bytes.Buffer
 	disk := newDisk()
 	disk.intercept(failing("append"))
-	b := start(t, disk, persist.Options{Log: slog.New(slog.NewTextHandler(&log, nil))}, tiny)
+	b := start(t, disk, backend.Options{Log: slog.New(slog.NewTextHandler(&log, nil))}, tiny)
 	commit(t, b, put(saves.Ref("kept"), "1"))
 	until(t, b, func(w *writer) bool { return w.failure != nil })
 
@@ -130,7 +130,7 @@ func TestAFailedCommitIsKeptAndRetried(t *testing.T) {
 	check(t, b.Wait(t.Context(), b.Mark()))
 	commit(t, b, put(saves.Ref("later"), "1"))
 	check(t, b.Close())
-	if got := fmt.Sprint(disk.rows.Scan(saves, persist.Span{Limit: 9})); len(disk.rows) != 2 || !strings.Contains(got, "kept") {
+	if got := fmt.Sprint(disk.rows.Scan(saves, backend.Span{Limit: 9})); len(disk.rows) != 2 || !strings.Contains(got, "kept") {
 		t.Fatalf("the disk holds %s", got)
 	}
 	if text := log.String(); !strings.Contains(text, errFull.Error()) || !strings.Contains(text, "saving works again") {

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
@@ -37,7 +37,7 @@ func profiles() [][]byte {
 
 // sustain runs write b.N times, and stops the clock once all is durable. Meanwhile it
 // samples the wait at the gate and the size of the write-ahead log.
-func sustain(b *testing.B, dir string, backend *journal.Backend, write func() persist.Write) {
+func sustain(b *testing.B, dir string, storage *journal.Backend, write func() backend.Write) {
 	var waits []time.Duration
 	var wal int64
 	ctx, stop := context.WithCancel(b.Context())
@@ -46,22 +46,22 @@ func sustain(b *testing.B, dir string, backend *journal.Backend, write func() pe
 		defer close(sampled)
 		for tick := time.Tick(5 * time.Millisecond); ctx.Err() == nil; <-tick {
 			start := time.Now()
-			_ = backend.Wait(ctx, backend.Mark())
+			_ = storage.Wait(ctx, storage.Mark())
 			waits = append(waits, time.Since(start))
 			if info, err := os.Stat(filepath.Join(dir, FileName+"-wal")); err == nil {
 				wal = max(wal, info.Size())
 			}
 		}
 	}()
-	writes := make([]persist.Write, 1)
+	writes := make([]backend.Write, 1)
 	b.ResetTimer()
 	for range b.N {
 		writes[0] = write()
-		if _, err := backend.Commit(ctx, writes); err != nil {
+		if _, err := storage.Commit(ctx, writes); err != nil {
 			b.Fatal(err)
 		}
 	}
-	check(b, backend.Wait(ctx, backend.Mark()))
+	check(b, storage.Wait(ctx, storage.Mark()))
 	b.StopTimer()
 	stop()
 	<-sampled
@@ -77,10 +77,10 @@ func BenchmarkWrite(b *testing.B) {
 	for _, keys := range []int{10_000, million} {
 		b.Run(fmt.Sprint(keys, " keys"), func(b *testing.B) {
 			dir := b.TempDir()
-			sustain(b, dir, openBackend(b, dir, persist.Options{}), func() persist.Write {
-				return persist.Write{
-					Ref: saves.Ref(keyOf(rand.IntN(keys))), Expect: persist.AnyRev,
-					Value: slices.Clone(values[rand.IntN(len(values))]), Schema: persist.KeepSchema,
+			sustain(b, dir, openBackend(b, dir, backend.Options{}), func() backend.Write {
+				return backend.Write{
+					Ref: saves.Ref(keyOf(rand.IntN(keys))), Expect: backend.AnyRev,
+					Value: slices.Clone(values[rand.IntN(len(values))]), Schema: backend.KeepSchema,
 				}
 			})
 		})
@@ -92,15 +92,15 @@ func BenchmarkWriteAndWait(b *testing.B) {
 	values := profiles()
 	for _, callers := range []int{1, 64} {
 		b.Run(fmt.Sprint(callers, " callers"), func(b *testing.B) {
-			backend := openBackend(b, b.TempDir(), persist.Options{})
+			storage := openBackend(b, b.TempDir(), backend.Options{})
 			var group sync.WaitGroup
 			b.ResetTimer()
 			for caller := range callers {
 				group.Go(func() {
 					for i := caller; i < b.N; i += callers {
-						write := persist.Write{Ref: saves.Ref(keyOf(rand.IntN(10_000))), Expect: persist.AnyRev, Value: values[i%len(values)]}
-						_, err := backend.Commit(b.Context(), []persist.Write{write})
-						if err = errors.Join(err, backend.Wait(b.Context(), backend.Mark())); err != nil {
+						write := backend.Write{Ref: saves.Ref(keyOf(rand.IntN(10_000))), Expect: backend.AnyRev, Value: values[i%len(values)]}
+						_, err := storage.Commit(b.Context(), []backend.Write{write})
+						if err = errors.Join(err, storage.Wait(b.Context(), storage.Mark())); err != nil {
 							b.Error(err)
 						}
 					}
@@ -114,40 +114,40 @@ func BenchmarkWriteAndWait(b *testing.B) {
 
 func BenchmarkBoard(b *testing.B) {
 	dir := b.TempDir()
-	backend := openBackend(b, dir, persist.Options{})
+	storage := openBackend(b, dir, backend.Options{})
 	for i := range million {
-		commit(b, backend, persist.Write{Ref: scores.Ref(keyOf(i)), Expect: persist.AnyRev, Score: float64(rand.IntN(million))})
+		commit(b, storage, backend.Write{Ref: scores.Ref(keyOf(i)), Expect: backend.AnyRev, Score: float64(rand.IntN(million))})
 	}
-	rank := func(b *testing.B, query persist.RankQuery) {
-		if rows, err := backend.Rank(context.Background(), scores, query); len(rows) == 0 {
+	rank := func(b *testing.B, query backend.RankQuery) {
+		if rows, err := storage.Rank(context.Background(), scores, query); len(rows) == 0 {
 			b.Fatal("no rows: ", err)
 		}
 	}
 	b.Run("start to first rank", func(sub *testing.B) {
 		for range sub.N {
 			sub.StopTimer()
-			check(sub, backend.Close())
+			check(sub, storage.Close())
 			sub.StartTimer()
-			backend = openBackend(b, dir, persist.Options{})
-			rank(sub, persist.RankQuery{Key: keyOf(1)})
+			storage = openBackend(b, dir, backend.Options{})
+			rank(sub, backend.RankQuery{Key: keyOf(1)})
 		}
 	})
-	rank(b, persist.RankQuery{Key: keyOf(1)})
+	rank(b, backend.RankQuery{Key: keyOf(1)})
 	for _, ascending := range []bool{false, true} {
 		b.Run(fmt.Sprint("rank, ascending ", ascending), func(b *testing.B) {
 			for b.Loop() {
-				rank(b, persist.RankQuery{Ascending: ascending, Key: keyOf(rand.IntN(million))})
+				rank(b, backend.RankQuery{Ascending: ascending, Key: keyOf(rand.IntN(million))})
 			}
 		})
 		b.Run(fmt.Sprint("top ten, ascending ", ascending), func(b *testing.B) {
 			for b.Loop() {
-				rank(b, persist.RankQuery{Ascending: ascending, Limit: 10, Min: math.Inf(-1), Max: math.Inf(1)})
+				rank(b, backend.RankQuery{Ascending: ascending, Limit: 10, Min: math.Inf(-1), Max: math.Inf(1)})
 			}
 		})
 	}
 	b.Run("increment", func(b *testing.B) {
-		sustain(b, dir, backend, func() persist.Write {
-			return persist.Write{Ref: scores.Ref(keyOf(rand.IntN(million))), Op: persist.OpAdd, Expect: persist.AnyRev, Score: float64(1 + rand.IntN(100))}
+		sustain(b, dir, storage, func() backend.Write {
+			return backend.Write{Ref: scores.Ref(keyOf(rand.IntN(million))), Op: backend.OpAdd, Expect: backend.AnyRev, Score: float64(1 + rand.IntN(100))}
 		})
 	})
 }
@@ -155,6 +155,6 @@ func BenchmarkBoard(b *testing.B) {
 func BenchmarkOpen(b *testing.B) {
 	dir := b.TempDir()
 	for b.Loop() {
-		check(b, openBackend(b, dir, persist.Options{}).Close())
+		check(b, openBackend(b, dir, backend.Options{}).Close())
 	}
 }

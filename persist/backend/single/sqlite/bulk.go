@@ -3,7 +3,7 @@ package sqlite
 import (
 	codes "modernc.org/sqlite/lib"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
@@ -21,7 +21,7 @@ func shapeOfNew(c *journal.Change) *shape {
 }
 
 // Bulk implements journal.BulkDisk.
-func (f *File) Bulk(rev persist.Rev, chunks persist.Chunks, verify func() error) error {
+func (f *File) Bulk(rev backend.Rev, chunks backend.Chunks, verify func() error) error {
 	defer ShrinkLog(f.path)
 	err := f.transact(func() error {
 		for chunk, err := range chunks {
@@ -41,14 +41,14 @@ func (f *File) Bulk(rev persist.Rev, chunks persist.Chunks, verify func() error)
 	case 0:
 		return err // none, or the caller's own
 	case codes.SQLITE_CONSTRAINT:
-		return persist.ErrConflict
+		return backend.ErrConflict
 	}
 	return explain(f.path, err)
 }
 
-func (f *File) writeChunk(rev persist.Rev, chunk persist.Chunk) error {
+func (f *File) writeChunk(rev backend.Rev, chunk backend.Chunk) error {
 	for _, prefix := range chunk.Clear {
-		low, high := persist.Span{Prefix: prefix.Key}.Bounds()
+		low, high := backend.Span{Prefix: prefix.Key}.Bounds()
 		const query = "DELETE FROM entries WHERE kind = ? AND store = ? AND key >= ? AND key < ?"
 		if err := f.writer.exec(query, int64(prefix.Kind), prefix.Name, low, high); err != nil {
 			return err

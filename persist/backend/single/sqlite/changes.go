@@ -6,7 +6,7 @@ import (
 	"errors"
 	"math"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
@@ -18,7 +18,7 @@ import (
 //	score          in a scored space: 8 bytes, little-endian
 //	schema, value  in any other; the schema is stored plus 1, so that 0 keeps it
 func appendChanges(out []byte, changes []journal.Change) []byte {
-	var space persist.Space
+	var space backend.Space
 	for i := range changes {
 		c := &changes[i]
 		if c.Space == space {
@@ -46,12 +46,12 @@ func appendText[T string | []byte](out []byte, text T) []byte {
 // parseChanges appends the records in encoded to changes. They share no memory with it.
 func parseChanges(changes []journal.Change, encoded []byte) ([]journal.Change, error) {
 	in := input{rest: encoded}
-	var space persist.Space
+	var space backend.Space
 	for len(in.rest) > 0 {
 		if kind := in.number(); kind != 0 {
-			space = persist.Space{Kind: persist.Kind(kind), Name: string(in.text())}
+			space = backend.Space{Kind: backend.Kind(kind), Name: string(in.text())}
 		}
-		row := persist.Row{Key: string(in.text()), Rev: persist.Rev(in.number())}
+		row := backend.Row{Key: string(in.text()), Rev: backend.Rev(in.number())}
 		switch {
 		case !row.Exists():
 		case space.Kind.Scored():

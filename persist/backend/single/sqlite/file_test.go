@@ -9,18 +9,18 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/conformance"
 	"moudserver/persist/backend/single/journal"
 )
 
 var (
-	saves  = persist.Space{Kind: persist.KindSave, Name: "players"}
-	scores = persist.Space{Kind: persist.KindOrdered, Name: "scores"}
+	saves  = backend.Space{Kind: backend.KindSave, Name: "players"}
+	scores = backend.Space{Kind: backend.KindOrdered, Name: "scores"}
 )
 
-func commit(t testing.TB, backend persist.Backend, writes ...persist.Write) {
-	_, err := backend.Commit(t.Context(), writes)
+func commit(t testing.TB, storage backend.Backend, writes ...backend.Write) {
+	_, err := storage.Commit(t.Context(), writes)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,27 +33,27 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func openBackend(t testing.TB, dir string, options persist.Options) *journal.Backend {
+func openBackend(t testing.TB, dir string, options backend.Options) *journal.Backend {
 	t.Helper()
 	file, err := Open(dir)
 	check(t, err)
-	backend, err := journal.Open(file, options)
+	storage, err := journal.Open(file, options)
 	check(t, err)
-	t.Cleanup(func() { check(t, backend.Close()) })
-	return backend
+	t.Cleanup(func() { check(t, storage.Close()) })
+	return storage
 }
 
 func TestBackend(t *testing.T) {
 	conformance.Run(t, func(t testing.TB) conformance.Subject {
 		dir, clock := filepath.Join(t.TempDir(), "mon café #1? 100%25"), new(conformance.Clock)
-		open := func(t testing.TB) persist.Backend { return openBackend(t, dir, persist.Options{Now: clock.Now}) }
+		open := func(t testing.TB) backend.Backend { return openBackend(t, dir, backend.Options{Now: clock.Now}) }
 		return conformance.Subject{Open: open, Durable: true, Advance: clock.Advance}
 	})
 }
 
 func TestASecondServerIsRefused(t *testing.T) {
 	dir, linked := t.TempDir(), t.TempDir()
-	first := openBackend(t, dir, persist.Options{})
+	first := openBackend(t, dir, backend.Options{})
 	check(t, os.Symlink(filepath.Join(dir, FileName), filepath.Join(linked, FileName)))
 	for _, dir := range []string{dir, linked} {
 		if _, err := Open(dir); !errors.Is(err, ErrInUse) || !strings.Contains(err.Error(), "--catalog") {
@@ -61,7 +61,7 @@ func TestASecondServerIsRefused(t *testing.T) {
 		}
 	}
 	check(t, first.Close())
-	openBackend(t, linked, persist.Options{})
+	openBackend(t, linked, backend.Options{})
 }
 
 func TestAFullFileIsWrittenOnceThereIsRoom(t *testing.T) {
@@ -71,7 +71,7 @@ func TestAFullFileIsWrittenOnceThereIsRoom(t *testing.T) {
 	defer file.Close()
 	value := make([]byte, 1<<16)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(value)
-	changes := []journal.Change{{Space: saves, Row: persist.Row{Key: "a", Value: value, Rev: 1}}}
+	changes := []journal.Change{{Space: saves, Row: backend.Row{Key: "a", Value: value, Rev: 1}}}
 
 	check(t, file.writer.exec("PRAGMA max_page_count = 1"))
 	for _, err := range []error{file.Append(1, changes), file.Fold(changes)} {
@@ -101,10 +101,10 @@ func TestExceedsCountsOneSpace(t *testing.T) {
 	file, err := Open(t.TempDir())
 	check(t, err)
 	defer file.Close()
-	other := persist.Space{Kind: scores.Kind, Name: scores.Name + "2"}
+	other := backend.Space{Kind: scores.Kind, Name: scores.Name + "2"}
 	check(t, file.Fold([]journal.Change{
-		{Space: scores, Row: persist.Row{Key: "a", Rev: 1}}, {Space: scores, Row: persist.Row{Key: "b", Rev: 1}},
-		{Space: other, Row: persist.Row{Key: "c", Rev: 1}},
+		{Space: scores, Row: backend.Row{Key: "a", Rev: 1}}, {Space: scores, Row: backend.Row{Key: "b", Rev: 1}},
+		{Space: other, Row: backend.Row{Key: "c", Rev: 1}},
 	}))
 	for rows, want := range []bool{true, true, false} {
 		if got, err := file.Exceeds(scores, rows); err != nil || got != want {

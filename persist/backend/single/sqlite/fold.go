@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
@@ -49,7 +49,7 @@ func bindScore(args []any, c *journal.Change) []any {
 // bindEntry stores JSON as TEXT, which is what SQLite's JSON functions read.
 func bindEntry(args []any, c *journal.Change) []any {
 	args = append(args, c.Key, int64(max(c.Schema, 0)), int64(c.Rev))
-	if persist.Compressed(c.Value) {
+	if backend.Compressed(c.Value) {
 		return append(args, c.Value)
 	}
 	return append(args, string(c.Value))
@@ -63,7 +63,7 @@ func shapeOf(c *journal.Change) *shape {
 		return deleteScores
 	case !c.Exists():
 		return deleteEntries
-	case c.Schema == persist.KeepSchema:
+	case c.Schema == backend.KeepSchema:
 		return putKeepSchemas
 	}
 	return putEntries

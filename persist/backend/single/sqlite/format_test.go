@@ -12,35 +12,35 @@ import (
 	"strings"
 	"testing"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
 var keepFormat = flag.Bool("keep-format", false, "write testdata's file of the present format")
 
-func change(kind persist.Kind, name string, row persist.Row) journal.Change {
-	return journal.Change{Space: persist.Space{Kind: kind, Name: name}, Row: row}
+func change(kind backend.Kind, name string, row backend.Row) journal.Change {
+	return journal.Change{Space: backend.Space{Kind: kind, Name: name}, Row: row}
 }
 
 var longText = `"` + strings.Repeat("long ", 10_000) + `"`
 
 // A sample file has the first of these folded, and the second in its journal.
 func sampleChanges() (folded, journaled []journal.Change) {
-	for _, kind := range []persist.Kind{persist.KindSave, persist.KindProfile, persist.KindMail, persist.KindVersion, persist.KindShared, persist.KindSystem} {
-		folded = append(folded, change(kind, "players", persist.Row{Key: "ada", Value: fmt.Appendf(nil, `{"coins":%d}`, kind), Schema: 2, Rev: 1}))
+	for _, kind := range []backend.Kind{backend.KindSave, backend.KindProfile, backend.KindMail, backend.KindVersion, backend.KindShared, backend.KindSystem} {
+		folded = append(folded, change(kind, "players", backend.Row{Key: "ada", Value: fmt.Appendf(nil, `{"coins":%d}`, kind), Schema: 2, Rev: 1}))
 	}
 	folded = append(folded,
-		change(persist.KindSave, "players", persist.Row{Key: "large", Value: persist.Compress([]byte(longText)), Rev: 2}),
-		change(persist.KindSave, "players", persist.Row{Key: "removed", Value: []byte("1"), Rev: 2}),
-		change(persist.KindSave, "players", persist.Row{Key: "kept", Value: []byte("1"), Schema: 7, Rev: 2}),
-		change(persist.KindOrdered, "scores", persist.Row{Key: "ada", Score: 0.1, Rev: 3}),
-		change(persist.KindBoard, "wins@week-2024-01-01", persist.Row{Key: "ada", Score: -4, Rev: 3}),
+		change(backend.KindSave, "players", backend.Row{Key: "large", Value: backend.Compress([]byte(longText)), Rev: 2}),
+		change(backend.KindSave, "players", backend.Row{Key: "removed", Value: []byte("1"), Rev: 2}),
+		change(backend.KindSave, "players", backend.Row{Key: "kept", Value: []byte("1"), Schema: 7, Rev: 2}),
+		change(backend.KindOrdered, "scores", backend.Row{Key: "ada", Score: 0.1, Rev: 3}),
+		change(backend.KindBoard, "wins@week-2024-01-01", backend.Row{Key: "ada", Score: -4, Rev: 3}),
 	)
 	return folded, []journal.Change{
-		change(persist.KindSave, "players", persist.Row{Key: "removed"}),
-		change(persist.KindSave, "players", persist.Row{Key: "kept", Value: []byte("2"), Schema: persist.KeepSchema, Rev: 4}),
-		change(persist.KindSave, "é\x00\xff", persist.Row{Key: "é\x00\xff", Value: []byte(`"\udcff"`), Schema: 1, Rev: 4}),
-		change(persist.KindOrdered, "scores", persist.Row{Key: "bo", Score: 1e300, Rev: 5}),
+		change(backend.KindSave, "players", backend.Row{Key: "removed"}),
+		change(backend.KindSave, "players", backend.Row{Key: "kept", Value: []byte("2"), Schema: backend.KeepSchema, Rev: 4}),
+		change(backend.KindSave, "é\x00\xff", backend.Row{Key: "é\x00\xff", Value: []byte(`"\udcff"`), Schema: 1, Rev: 4}),
+		change(backend.KindOrdered, "scores", backend.Row{Key: "bo", Score: 1e300, Rev: 5}),
 	}
 }
 
@@ -58,14 +58,14 @@ func TestEveryFormatOpens(t *testing.T) {
 	if *keepFormat {
 		check(t, os.WriteFile(name(Format), contents(t, writeSample(t))[FileName], 0o644))
 	}
-	want := map[persist.Ref]persist.Row{}
+	want := map[backend.Ref]backend.Row{}
 	folded, journaled := sampleChanges()
 	for _, c := range append(folded, journaled...) {
 		ref := c.Space.Ref(c.Key)
-		if c.Schema == persist.KeepSchema {
+		if c.Schema == backend.KeepSchema {
 			c.Schema = want[ref].Schema
 		}
-		c.Value, _ = persist.Unpack(c.Value)
+		c.Value, _ = backend.Unpack(c.Value)
 		want[ref] = c.Row
 	}
 
@@ -74,16 +74,16 @@ func TestEveryFormatOpens(t *testing.T) {
 		sample, err := os.ReadFile(name(format))
 		check(t, errors.Join(err, os.WriteFile(filepath.Join(dir, FileName), sample, 0o600)))
 		for _, when := range []string{"replayed", "folded"} {
-			backend := openBackend(t, dir, persist.Options{})
+			storage := openBackend(t, dir, backend.Options{})
 			for ref, wanted := range want {
-				row, err := backend.Read(t.Context(), ref)
+				row, err := storage.Read(t.Context(), ref)
 				check(t, err)
-				row.Value, err = persist.Unpack(row.Value)
+				row.Value, err = backend.Unpack(row.Value)
 				if check(t, err); !reflect.DeepEqual(row, wanted) {
 					t.Errorf("format %d, %s: %v is %.80v, want %.80v", format, when, ref, row, wanted)
 				}
 			}
-			check(t, backend.Close())
+			check(t, storage.Close())
 		}
 	}
 }
@@ -141,7 +141,7 @@ func TestABadFileIsRefusedUntouched(t *testing.T) {
 
 			file, openErr := Open(dir)
 			if openErr == nil {
-				_, openErr = journal.Open(file, persist.Options{})
+				_, openErr = journal.Open(file, backend.Options{})
 				check(t, file.Close())
 			}
 			view, viewErr := OpenView(dir)
@@ -163,9 +163,9 @@ func TestABadFileIsRefusedUntouched(t *testing.T) {
 
 func TestAStoppedWorldIsPlainSQL(t *testing.T) {
 	dir := t.TempDir()
-	backend := openBackend(t, dir, persist.Options{})
-	commit(t, backend, persist.Write{Ref: saves.Ref("ada"), Value: []byte(`{"coins":12}`)}, persist.Write{Ref: scores.Ref("ada"), Score: 2.5})
-	check(t, backend.Close())
+	storage := openBackend(t, dir, backend.Options{})
+	commit(t, storage, backend.Write{Ref: saves.Ref("ada"), Value: []byte(`{"coins":12}`)}, backend.Write{Ref: scores.Ref("ada"), Score: 2.5})
+	check(t, storage.Close())
 	if files := contents(t, dir); len(files) != 1 {
 		t.Errorf("%d files are left beside the lock", len(files))
 	}

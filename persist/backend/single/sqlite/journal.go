@@ -7,7 +7,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
@@ -16,7 +16,7 @@ const keepBuffersUpTo = 16 << 20
 
 // Append implements journal.Disk. It replaces a group that was reported to have
 // failed and yet was stored.
-func (f *File) Append(last persist.Rev, changes []journal.Change) error {
+func (f *File) Append(last backend.Rev, changes []journal.Change) error {
 	encoded := appendChanges(f.encoded[:0], changes)
 	compressed := s2.Encode(f.compressed[:cap(f.compressed)], encoded)
 	if len(encoded) <= keepBuffersUpTo {
@@ -27,7 +27,7 @@ func (f *File) Append(last persist.Rev, changes []journal.Change) error {
 }
 
 // Trim implements journal.Disk.
-func (f *File) Trim(last persist.Rev) error {
+func (f *File) Trim(last backend.Rev) error {
 	return explain(f.path, f.transact(func() error {
 		if err := f.writer.exec("DELETE FROM journal WHERE rev <= ?", int64(last)); err != nil {
 			return err
@@ -37,7 +37,7 @@ func (f *File) Trim(last persist.Rev) error {
 }
 
 // Replay implements journal.Disk.
-func (f *File) Replay(fn func(last persist.Rev, changes []journal.Change)) (persist.Rev, error) {
+func (f *File) Replay(fn func(last backend.Rev, changes []journal.Change)) (backend.Rev, error) {
 	rev, err := f.folded()
 	if err == nil {
 		rev, err = f.replay(rev, fn)
@@ -46,13 +46,13 @@ func (f *File) Replay(fn func(last persist.Rev, changes []journal.Change)) (pers
 }
 
 // folded returns the revision up to which the tables hold every commit.
-func (t *tables) folded() (rev persist.Rev, err error) {
+func (t *tables) folded() (rev backend.Rev, err error) {
 	err = t.reader.get("SELECT rev FROM folded", nil, (*int64)(&rev))
 	return rev, err
 }
 
 // replay calls fn with each group after a revision, and returns the last revision.
-func (t *tables) replay(rev persist.Rev, fn func(last persist.Rev, changes []journal.Change)) (persist.Rev, error) {
+func (t *tables) replay(rev backend.Rev, fn func(last backend.Rev, changes []journal.Change)) (backend.Rev, error) {
 	var checksum int64
 	var compressed sql.RawBytes
 	var encoded []byte

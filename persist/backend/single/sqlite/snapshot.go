@@ -12,7 +12,7 @@ import (
 
 	"modernc.org/sqlite"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
@@ -28,7 +28,7 @@ const (
 )
 
 // snapshot calls fn with a view of dir whose connection sees one moment throughout.
-func snapshot(dir string, fn func(v *View, folded persist.Rev) error) error {
+func snapshot(dir string, fn func(v *View, folded backend.Rev) error) error {
 	v, err := OpenView(dir)
 	if err != nil {
 		return err
@@ -77,14 +77,14 @@ func ShrinkLog(path string) {
 
 // Dump visits every row of the world.sqlite in dir as it is at one moment, journal
 // included, whether or not a server runs on it.
-func Dump(dir string, visit persist.Visitor) error {
-	return snapshot(dir, func(v *View, folded persist.Rev) error {
+func Dump(dir string, visit backend.Visitor) error {
+	return snapshot(dir, func(v *View, folded backend.Rev) error {
 		newer, err := v.tables.journalRows(folded)
 		if err != nil {
 			return explain(v.tables.path, err)
 		}
 		m := merger{newer: newer, visit: visit}
-		for kind := persist.KindSave; kind <= persist.KindSystem && err == nil; kind++ {
+		for kind := backend.KindSave; kind <= backend.KindSystem && err == nil; kind++ {
 			err = v.tables.eachOfKind(kind, m.stored)
 		}
 		if code(err) != 0 {
@@ -98,12 +98,12 @@ func Dump(dir string, visit persist.Visitor) error {
 }
 
 // journalRows returns the last change to each row since a revision, in order.
-func (t *tables) journalRows(since persist.Rev) ([]journal.Change, error) {
-	rows := map[persist.Ref]journal.Change{}
-	_, err := t.replay(since, func(_ persist.Rev, changes []journal.Change) {
+func (t *tables) journalRows(since backend.Rev) ([]journal.Change, error) {
+	rows := map[backend.Ref]journal.Change{}
+	_, err := t.replay(since, func(_ backend.Rev, changes []journal.Change) {
 		for _, change := range changes {
 			ref := change.Space.Ref(change.Key)
-			if earlier, ok := rows[ref]; ok && change.Schema == persist.KeepSchema {
+			if earlier, ok := rows[ref]; ok && change.Schema == backend.KeepSchema {
 				change.Schema = earlier.Schema
 			}
 			rows[ref] = change
@@ -114,9 +114,9 @@ func (t *tables) journalRows(since persist.Rev) ([]journal.Change, error) {
 	}), err
 }
 
-func (t *tables) eachOfKind(kind persist.Kind, visit persist.Visitor) error {
-	space := persist.Space{Kind: kind}
-	var row persist.Row
+func (t *tables) eachOfKind(kind backend.Kind, visit backend.Visitor) error {
+	space := backend.Space{Kind: kind}
+	var row backend.Row
 	var name sql.RawBytes
 	columns, dest := "schema, CAST(value AS BLOB)", []any{&name, &row.Key, (*int64)(&row.Rev), &row.Schema, &row.Value}
 	if kind.Scored() {
@@ -134,10 +134,10 @@ func (t *tables) eachOfKind(kind persist.Kind, visit persist.Visitor) error {
 // A merger lays the journal's rows over those of the tables.
 type merger struct {
 	newer []journal.Change
-	visit persist.Visitor
+	visit backend.Visitor
 }
 
-func (m *merger) stored(space persist.Space, row persist.Row) error {
+func (m *merger) stored(space backend.Space, row backend.Row) error {
 	for len(m.newer) > 0 {
 		order := m.newer[0].Space.Ref(m.newer[0].Key).Compare(space.Ref(row.Key))
 		if order == 0 {
@@ -159,7 +159,7 @@ func (m *merger) next(storedSchema int) error {
 	if !change.Exists() {
 		return nil
 	}
-	if change.Schema == persist.KeepSchema {
+	if change.Schema == backend.KeepSchema {
 		change.Schema = storedSchema
 	}
 	return m.visit(change.Space, change.Row)
@@ -172,7 +172,7 @@ func Copy(ctx context.Context, dir string, to *os.File, progress func(done, tota
 	if err != nil {
 		return err
 	}
-	return snapshot(dir, func(v *View, _ persist.Rev) error {
+	return snapshot(dir, func(v *View, _ backend.Rev) error {
 		return v.conn.Raw(func(conn any) error {
 			backup, err := conn.(interface {
 				NewBackup(string) (*sqlite.Backup, error)

@@ -6,23 +6,23 @@ import (
 	"path/filepath"
 	"testing"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/conformance"
 	"moudserver/persist/backend/single/journal"
 )
 
 func TestASnapshotIsOneMomentOfARunningServer(t *testing.T) {
 	dir, walk := t.TempDir(), conformance.NewWalk(t, 5)
-	server := openBackend(t, dir, persist.Options{})
+	server := openBackend(t, dir, backend.Options{})
 	writeDurably(t, walk, server)
 	check(t, server.Close()) // so that the later writes lie over folded rows
 	walk.DropVolatile()
-	server = openBackend(t, dir, persist.Options{})
+	server = openBackend(t, dir, backend.Options{})
 
-	want, dumped := writeDurably(t, walk, server), journal.Memory(persist.Options{})
+	want, dumped := writeDurably(t, walk, server), journal.Memory(backend.Options{})
 	defer dumped.Close()
-	var last persist.Ref
-	check(t, Dump(dir, func(space persist.Space, row persist.Row) error {
+	var last backend.Ref
+	check(t, Dump(dir, func(space backend.Space, row backend.Row) error {
 		if ref := space.Ref(row.Key); last.Compare(ref) >= 0 {
 			t.Errorf("%q came after %q", ref, last)
 		} else if last.Kind == 0 {
@@ -39,7 +39,7 @@ func TestASnapshotIsOneMomentOfARunningServer(t *testing.T) {
 		for _, key := range []string{"a", "b", "c"} {
 			noise := make([]byte, largeLog/2)
 			rand.Read(noise)
-			commit(t, server, persist.Write{Ref: persist.Space{Kind: persist.KindSystem, Name: "ballast"}.Ref(key), Expect: persist.AnyRev, Value: noise})
+			commit(t, server, backend.Write{Ref: backend.Space{Kind: backend.KindSystem, Name: "ballast"}.Ref(key), Expect: backend.AnyRev, Value: noise})
 		}
 		check(t, server.Wait(t.Context(), server.Mark()))
 	}
@@ -59,5 +59,5 @@ func TestASnapshotIsOneMomentOfARunningServer(t *testing.T) {
 	if steps < 2 || log.Size() > largeLog {
 		t.Errorf("the copy took %d steps, and left a log of %d bytes", steps, log.Size())
 	}
-	want.ReadAll(openBackend(t, copyDir, persist.Options{}))
+	want.ReadAll(openBackend(t, copyDir, backend.Options{}))
 }

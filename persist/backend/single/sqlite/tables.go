@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 )
 
 // tables reads the rows that have been folded. It implements local.Source.
@@ -14,7 +14,7 @@ type tables struct {
 	reader statements
 }
 
-func tableOf(kind persist.Kind) string {
+func tableOf(kind backend.Kind) string {
 	if kind.Scored() {
 		return "scores"
 	}
@@ -22,9 +22,9 @@ func tableOf(kind persist.Kind) string {
 }
 
 // Read implements local.Source.
-func (t *tables) Read(_ context.Context, ref persist.Ref) (persist.Row, error) {
+func (t *tables) Read(_ context.Context, ref backend.Ref) (backend.Row, error) {
 	const where = " WHERE kind = ? AND store = ? AND key = ?"
-	row := persist.Row{Key: ref.Key}
+	row := backend.Row{Key: ref.Key}
 	args := []any{int64(ref.Kind), ref.Name, ref.Key}
 	var err error
 	if ref.Kind.Scored() {
@@ -39,13 +39,13 @@ func (t *tables) Read(_ context.Context, ref persist.Ref) (persist.Row, error) {
 const fewRows, manyRows = 32, 1024
 
 // Scan implements local.Source.
-func (t *tables) Scan(_ context.Context, space persist.Space, span persist.Span) ([]persist.Row, error) {
-	var row persist.Row
+func (t *tables) Scan(_ context.Context, space backend.Space, span backend.Span) ([]backend.Row, error) {
+	var row backend.Row
 	var columns string
 	var dest []any
 	switch {
 	case span.KeysOnly:
-		row.Rev = persist.AnyRev // so that it exists
+		row.Rev = backend.AnyRev // so that it exists
 		columns, dest = "key", []any{&row.Key}
 	case space.Kind.Scored():
 		columns, dest = "key, rev, score", []any{&row.Key, exactly[int64]{(*int64)(&row.Rev)}, exactly[float64]{&row.Score}}
@@ -64,7 +64,7 @@ func (t *tables) Scan(_ context.Context, space persist.Space, span persist.Span)
 		query += " DESC"
 	}
 
-	var rows []persist.Row
+	var rows []backend.Row
 	// A bare parameter as the limit would have SQLite plan the query again each time.
 	err := t.reader.each(query+" LIMIT ? + 0", append(args, span.Limit), dest, func() error {
 		if len(rows) == fewRows {
@@ -77,7 +77,7 @@ func (t *tables) Scan(_ context.Context, space persist.Space, span persist.Span)
 }
 
 // Exceeds implements local.Sizer.
-func (t *tables) Exceeds(space persist.Space, rows int) (more bool, err error) {
+func (t *tables) Exceeds(space backend.Space, rows int) (more bool, err error) {
 	query := "SELECT true FROM " + tableOf(space.Kind) + " WHERE kind = ? AND store = ? LIMIT 1 OFFSET ? + 0"
 	err = t.reader.get(query, []any{int64(space.Kind), space.Name, rows}, &more)
 	return more, explain(t.path, err)
@@ -94,7 +94,7 @@ WITH RECURSIVE names (name) AS (
 SELECT name FROM names WHERE name IS NOT NULL`
 
 // Spaces implements local.Source.
-func (t *tables) Spaces(_ context.Context, kind persist.Kind) ([]string, error) {
+func (t *tables) Spaces(_ context.Context, kind backend.Kind) ([]string, error) {
 	var name string
 	var names []string
 	err := t.reader.each(strings.ReplaceAll(spacesQuery, "$table", tableOf(kind)), []any{int64(kind)}, []any{&name}, func() error {

@@ -12,7 +12,7 @@ import (
 
 	codes "modernc.org/sqlite/lib"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
 )
 
@@ -30,8 +30,8 @@ type View struct {
 	frozen bool
 
 	rows    *journal.Backend // the journal's changes over the tables
-	from    persist.Rev      // rows holds the groups after this revision...
-	through persist.Rev      // ...up to this one
+	from    backend.Rev      // rows holds the groups after this revision...
+	through backend.Rev      // ...up to this one
 	changes int
 }
 
@@ -107,9 +107,9 @@ func (v *View) catchUp() error {
 		if err := v.closeRows(); err != nil {
 			return err
 		}
-		v.rows, v.from, v.through, v.changes = journal.Scratch(&v.tables, persist.Options{}), folded, folded, 0
+		v.rows, v.from, v.through, v.changes = journal.Scratch(&v.tables, backend.Options{}), folded, folded, 0
 	}
-	_, err = v.tables.replay(v.through, func(last persist.Rev, changes []journal.Change) {
+	_, err = v.tables.replay(v.through, func(last backend.Rev, changes []journal.Change) {
 		v.rows.Restore(changes)
 		v.through = last
 		v.changes += len(changes)
@@ -130,17 +130,17 @@ func viewed[T any](v *View, read func() (T, error)) (result T, err error) {
 }
 
 // Read implements journal.Source.
-func (v *View) Read(ctx context.Context, ref persist.Ref) (persist.Row, error) {
-	return viewed(v, func() (persist.Row, error) { return v.rows.Read(ctx, ref) })
+func (v *View) Read(ctx context.Context, ref backend.Ref) (backend.Row, error) {
+	return viewed(v, func() (backend.Row, error) { return v.rows.Read(ctx, ref) })
 }
 
 // Scan implements journal.Source.
-func (v *View) Scan(ctx context.Context, space persist.Space, span persist.Span) ([]persist.Row, error) {
-	return viewed(v, func() ([]persist.Row, error) { return v.rows.Scan(ctx, space, span) })
+func (v *View) Scan(ctx context.Context, space backend.Space, span backend.Span) ([]backend.Row, error) {
+	return viewed(v, func() ([]backend.Row, error) { return v.rows.Scan(ctx, space, span) })
 }
 
 // Spaces implements journal.Source.
-func (v *View) Spaces(ctx context.Context, kind persist.Kind) ([]string, error) {
+func (v *View) Spaces(ctx context.Context, kind backend.Kind) ([]string, error) {
 	return viewed(v, func() ([]string, error) { return v.rows.Spaces(ctx, kind) })
 }
 

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"moudserver/persist"
+	"moudserver/persist/backend"
 	"moudserver/persist/backend/conformance"
 	"moudserver/persist/backend/single/journal"
 )
@@ -15,17 +15,17 @@ import (
 func viewOf(t *testing.T, dir string) (*View, *journal.Backend) {
 	view, err := OpenView(dir)
 	check(t, err)
-	backend := journal.Scratch(view, persist.Options{})
-	t.Cleanup(func() { check(t, backend.Close()) })
-	return view, backend
+	storage := journal.Scratch(view, backend.Options{})
+	t.Cleanup(func() { check(t, storage.Close()) })
+	return view, storage
 }
 
 // writeDurably makes random commits, and returns a walk that expects what they left on disk.
-func writeDurably(t *testing.T, walk *conformance.Walk, backend *journal.Backend) *conformance.Walk {
+func writeDurably(t *testing.T, walk *conformance.Walk, storage *journal.Backend) *conformance.Walk {
 	for range 40 {
-		walk.Write(backend)
+		walk.Write(storage)
 	}
-	check(t, backend.Wait(t.Context(), backend.Mark()))
+	check(t, storage.Wait(t.Context(), storage.Mark()))
 	onDisk := conformance.NewWalk(t, 0)
 	onDisk.Model = maps.Clone(walk.Model)
 	onDisk.DropVolatile()
@@ -34,7 +34,7 @@ func writeDurably(t *testing.T, walk *conformance.Walk, backend *journal.Backend
 
 func TestAViewFollowsARunningServerUnlessFrozen(t *testing.T) {
 	dir, walk := t.TempDir(), conformance.NewWalk(t, 3)
-	server := openBackend(t, dir, persist.Options{})
+	server := openBackend(t, dir, backend.Options{})
 	first := writeDurably(t, walk, server)
 	_, live := viewOf(t, dir)
 	view, frozen := viewOf(t, dir)
@@ -44,7 +44,7 @@ func TestAViewFollowsARunningServerUnlessFrozen(t *testing.T) {
 		latest := writeDurably(t, walk, server)
 		if round%3 == 2 { // a stop folds and trims groups that the view has not seen
 			check(t, server.Close())
-			server = openBackend(t, dir, persist.Options{})
+			server = openBackend(t, dir, backend.Options{})
 			walk.DropVolatile()
 		}
 		latest.ReadAll(live)
@@ -54,7 +54,7 @@ func TestAViewFollowsARunningServerUnlessFrozen(t *testing.T) {
 
 func TestAViewLeavesTheFolderAsItWas(t *testing.T) {
 	stopped, crashed, walk := t.TempDir(), t.TempDir(), conformance.NewWalk(t, 4)
-	server := openBackend(t, stopped, persist.Options{})
+	server := openBackend(t, stopped, backend.Options{})
 	onDisk := writeDurably(t, walk, server)
 	for name, data := range contents(t, stopped) {
 		check(t, os.WriteFile(filepath.Join(crashed, name), data, 0o600))
@@ -65,7 +65,7 @@ func TestAViewLeavesTheFolderAsItWas(t *testing.T) {
 		before := contents(t, dir)
 		_, scratch := viewOf(t, dir)
 		onDisk.ReadAll(scratch)
-		commit(t, scratch, persist.Write{Ref: saves.Ref("scratch"), Value: []byte("1")})
+		commit(t, scratch, backend.Write{Ref: saves.Ref("scratch"), Value: []byte("1")})
 		check(t, scratch.Close())
 		after := contents(t, dir)
 		if dir == crashed { // SQLite rebuilds its shared-memory index of the log

@@ -1,4 +1,4 @@
-package persist
+package backend
 
 import (
 	"context"
@@ -25,15 +25,6 @@ func Retry(ctx context.Context, attempt func() error) error {
 		}
 		if !Pause(ctx, rand.N(4*time.Millisecond<<try)) {
 			return context.Cause(ctx)
-		}
-	}
-}
-
-// persevere runs attempt until done accepts its result or ctx ends, and returns the last result.
-func persevere(ctx context.Context, attempt func() error, done func(error) bool) error {
-	for wait := 10 * time.Millisecond; ; wait = min(2*wait, 500*time.Millisecond) {
-		if err := attempt(); done(err) || !Pause(ctx, wait) {
-			return err
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package persist
+package backend
 
 import (
 	"sync/atomic"
@@ -22,13 +22,6 @@ type Monitor interface {
 	// place of any earlier function. fn must not block.
 	ObserveCommits(fn func(time.Duration))
 }
-
-// Stats returns the present state of the DB's writes.
-func (db *DB) Stats() Stats { return db.monitor.Stats() }
-
-// ObserveCommits has fn called with the duration of each durable commit, from
-// any goroutine. fn must not block.
-func (db *DB) ObserveCommits(fn func(time.Duration)) { db.monitor.ObserveCommits(fn) }
 
 // A CommitMeter is the counting half of a Monitor. It is safe for concurrent use.
 type CommitMeter struct {
