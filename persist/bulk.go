@@ -6,7 +6,7 @@ import (
 	"moudserver/persist/backend"
 )
 
-// Bulk is that of Bulker. It then tells every server to read again whatever it has cached.
+// Bulk stores chunks as backend.Bulker does, and then tells every server to read again whatever it has cached.
 func (db *DB) Bulk(ctx context.Context, chunks backend.Chunks, verify func() error) error {
 	if db.bulker == nil {
 		return backend.ErrNoBulk
@@ -18,10 +18,4 @@ func (db *DB) Bulk(ctx context.Context, chunks backend.Chunks, verify func() err
 		db.Log().Warn("the rows are stored, but running servers could not be told; restart them", "error", err)
 	}
 	return nil
-}
-
-// Vacate returns ErrOpen or ErrInUse while a session holds key. Otherwise it
-// clears away any lease that a dead server has left on it.
-func (s Store) Vacate(ctx context.Context, key string) error {
-	return s.change(ctx, key, true, func(context.Context) ([]backend.Write, error) { return nil, nil })
 }

@@ -1,11 +1,13 @@
-// Package persist keeps a game's data: stores, sessions, ordered stores and
-// leaderboards, written once above a Backend. Every call blocks, takes a context
-// and is safe for concurrent use. Values cross the API as JSON text.
+// Package persist keeps a game's data above a backend. It has the DB and the plain
+// stores; sessions, boards and the other kinds of store are packages below it.
+// Every call blocks, takes a context and is safe for concurrent use. Values cross
+// the API as JSON text.
 package persist
 
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"slices"
 	"sync"
@@ -43,9 +45,6 @@ type DB struct {
 	options Options
 	locks   rowLocks
 	budget  budget
-	boards  boards
-
-	sessions *sessionTable
 
 	life       context.Context // ends when Close begins
 	stop       context.CancelFunc
@@ -54,6 +53,9 @@ type DB struct {
 	mu      sync.Mutex
 	closers []func()
 
+	attachMu sync.Mutex
+	attached []any // one value of each type; see Attached
+
 	closeOnce sync.Once
 	closeErr  error
 }
@@ -61,6 +63,7 @@ type DB struct {
 // New returns a DB over b, which it closes when it is closed itself.
 func New(b backend.Backend, options Options) *DB {
 	db := &DB{backend: b, gate: openGate{}, options: options.WithDefaults()}
+	db.locks.queues = map[backend.Ref]lockQueue{}
 	db.life, db.stop = context.WithCancel(context.Background())
 	db.bulker, _ = b.(backend.Bulker)
 	if gate, ok := b.(backend.Gate); ok {
@@ -73,7 +76,6 @@ func New(b backend.Backend, options Options) *DB {
 		timed := &timedBackend{Backend: b, timeout: db.options.Limits.Timeout}
 		db.backend, db.monitor = timed, timed
 	}
-	db.sessions = newSessionTable(db)
 	return db
 }
 
@@ -125,7 +127,7 @@ func (db *DB) Close() error {
 		for _, fn := range slices.Backward(closers) {
 			fn()
 		}
-		unsaved := db.sessions.close()
+		unsaved := db.closeAttached()
 		db.mu.Lock()
 		db.stop()
 		db.mu.Unlock()
@@ -135,6 +137,35 @@ func (db *DB) Close() error {
 	return db.closeErr
 }
 
+// Attached returns the DB's one value of type T, which create makes on first use.
+// It holds what a package below keeps for each DB. If the value is an io.Closer,
+// Close closes it after the OnClose functions and before the backend.
+func Attached[T any](db *DB, create func(*DB) *T) *T {
+	db.attachMu.Lock()
+	defer db.attachMu.Unlock()
+	for _, v := range db.attached {
+		if found, ok := v.(*T); ok {
+			return found
+		}
+	}
+	created := create(db)
+	db.attached = append(db.attached, created)
+	return created
+}
+
+func (db *DB) closeAttached() (err error) {
+	db.attachMu.Lock()
+	attached := db.attached
+	db.attachMu.Unlock()
+	for _, v := range attached {
+		if closer, ok := v.(io.Closer); ok {
+			err = errors.Join(err, closer.Close())
+		}
+	}
+	return err
+}
+
+// openGate is the gate of a backend whose commits are durable when they return.
 type openGate struct{}
 
 func (openGate) Mark() uint64                       { return 0 }

@@ -14,6 +14,7 @@ import (
 	"moudserver/persist/backend"
 	"moudserver/persist/backend/conformance"
 	"moudserver/persist/backend/single/journal"
+	"moudserver/persist/boards"
 )
 
 func memoryDB(t *testing.T, options persist.Options) *persist.DB {
@@ -138,16 +139,16 @@ func TestTheBudgetCoversAnyMinute(t *testing.T) {
 	clock.Advance(59 * time.Second)
 	wantError(t, db.Spend(4999), nil)
 
-	board, _ := db.Leaderboard("wins", false)
+	board, _ := boards.NewLeaderboard(db, "wins", false)
 	wantError(t, board.Set(t.Context(), "a", 1), persist.ErrBudget)
-	_, found, err := board.Get(t.Context(), "a", persist.AllTime)
+	_, found, err := board.Get(t.Context(), "a", boards.AllTime)
 	if wantError(t, err, nil); found {
 		t.Fatal("a refused write was applied")
 	}
-	_, err = board.Top(t.Context(), 1, persist.AllTime)
+	_, err = board.Top(t.Context(), 1, boards.AllTime)
 	wantError(t, err, persist.ErrBudget)
-	page, _ := db.StoredLeaderboard(t.Context(), "wins")
-	_, err = page.Top(t.Context(), 1, persist.AllTime)
+	page, _ := boards.Stored(t.Context(), db, "wins")
+	_, err = page.Top(t.Context(), 1, boards.AllTime)
 	wantError(t, err, nil)
 
 	db.SetPlayers(2)
@@ -172,7 +173,7 @@ func TestACatalogCallHasADeadline(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		db := persist.New(silentCatalog{journal.Memory(backend.Options{})}, persist.Options{Fleet: true})
 		defer db.Close()
-		store, _ := db.OrderedStore("scores")
+		store, _ := boards.NewOrderedStore(db, "scores")
 		start := time.Now()
 		err := store.Set(t.Context(), "a", 1)
 		wantError(t, err, persist.ErrTimeout)

@@ -2,9 +2,13 @@ package persist
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"sync"
 	"time"
 	"unicode/utf8"
+
+	"moudserver/persist/backend"
 )
 
 // The most characters in keys and names.
@@ -72,4 +76,86 @@ func CheckLength(what, text string, most int) error {
 		return fmt.Errorf("%s must be 1 to %d characters long, not %d", what, most, n)
 	}
 	return nil
+}
+
+// A TooLargeError says that a value is over Limits.MaxValue.
+type TooLargeError struct {
+	Size, Limit int // in bytes of JSON
+}
+
+func (e *TooLargeError) Error() string {
+	return fmt.Sprintf("the value is too large: %d bytes once encoded, and the limit is %d", e.Size, e.Limit)
+}
+
+// Pack turns JSON text into a Row.Value, or fails with a *TooLargeError. The result
+// may be json itself, which the caller must not change afterwards.
+func (db *DB) Pack(json []byte) ([]byte, error) {
+	if err := db.checkSize(json); err != nil {
+		return nil, err
+	}
+	return backend.Compress(json), nil
+}
+
+func (db *DB) checkSize(json []byte) error {
+	limit := db.options.Limits.MaxValue
+	if len(json) <= limit {
+		return nil
+	}
+	err := &TooLargeError{Size: len(json), Limit: limit}
+	if len(json) <= DefaultMaxValue {
+		return fmt.Errorf("%w, which valueKB in [limits] raises", err)
+	}
+	return err
+}
+
+// ErrBudget is returned by Spend when a fleet server has used up its calls.
+var ErrBudget = errors.New("this server is over its budget of store calls")
+
+// budget counts the calls made in each of the last 60 seconds.
+type budget struct {
+	mu      sync.Mutex
+	players int
+	second  int64 // the Unix time of the newest count
+	counts  [60]int
+	total   int
+}
+
+// SetPlayers tells the budget how many players this server has.
+func (db *DB) SetPlayers(n int) {
+	db.budget.mu.Lock()
+	defer db.budget.mu.Unlock()
+	db.budget.players = n
+}
+
+// Spend counts n calls against a fleet server's budget, or refuses them all with
+// ErrBudget. Session saves and releases must not call it: they are never refused.
+func (db *DB) Spend(n int) error {
+	limits := &db.options.Limits
+	if !db.options.Fleet || limits.NoBudget || n == 0 {
+		return nil
+	}
+	b := &db.budget
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.advance(db.Now().Unix())
+	allowed := limits.CallsPerMinute + limits.CallsPerPlayer*b.players
+	if b.total+n > allowed {
+		return fmt.Errorf("%w (%d a minute); make fewer, or raise it in [limits]", ErrBudget, allowed)
+	}
+	b.counts[b.second%60] += n
+	b.total += n
+	return nil
+}
+
+// advance forgets the calls made a minute or more before now. A clock that is
+// set back forgets them all.
+func (b *budget) advance(now int64) {
+	if now < b.second || now-b.second >= 60 {
+		b.second, b.counts, b.total = now, [60]int{}, 0
+	}
+	for b.second < now {
+		b.second++
+		b.total -= b.counts[b.second%60]
+		b.counts[b.second%60] = 0
+	}
 }

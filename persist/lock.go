@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"moudserver/persist/backend"
 )
@@ -70,73 +69,43 @@ func holds(ctx context.Context, ref backend.Ref) bool {
 	return !hold.released.Load() && slices.Contains(hold.refs, ref) || holds(hold.Context, ref)
 }
 
-// A Helper does whatever the holder of a row needs done by the goroutine that waits
-// for that row. It gets the context of the holder's call. An error ends the wait.
-type Helper func(holder context.Context) error
+// A Helper is work that a goroutine does while it waits for a row, because the row's
+// holder needs that goroutine before it can unlock.
+type Helper struct {
+	// Run gets the context of the holder's call. An error ends the wait.
+	Run func(holder context.Context) error
+	// Wake has Run called again. The first call is at the start of the wait.
+	Wake <-chan struct{}
+}
 
 type helperKey struct{}
 
-// helpEvery is how often a caller that waits for a row runs its Helper.
-const helpEvery = time.Millisecond
-
-// WithHelper returns a context for calls made by a goroutine that other calls'
-// callbacks depend on, and which would deadlock if it merely waited for them.
-func WithHelper(ctx context.Context, help Helper) context.Context {
-	return context.WithValue(ctx, helperKey{}, help)
+// WithHelper returns a context whose calls run helper while they wait for a row.
+func WithHelper(ctx context.Context, helper Helper) context.Context {
+	return context.WithValue(ctx, helperKey{}, helper)
 }
 
-// rowLocks holds a line for each locked row.
+// rowLocks holds a queue for each locked row.
 type rowLocks struct {
-	mu    sync.Mutex
-	lines lines
+	mu     sync.Mutex
+	queues map[backend.Ref]lockQueue
 }
 
-// lines is a map whose first entry needs no hashing. On a lone server there is seldom another.
-type lines struct {
-	first    line // unused while it has no holder
-	firstRef backend.Ref
-	others   map[backend.Ref]line
-}
-
-func (m *lines) isFirst(ref backend.Ref) bool { return m.first.holder != nil && m.firstRef == ref }
-
-// get returns a line with no holder for a row that is not locked.
-func (m *lines) get(ref backend.Ref) line {
-	if m.isFirst(ref) {
-		return m.first
-	}
-	return m.others[ref]
-}
-
-// set frees the row if l has no holder.
-func (m *lines) set(ref backend.Ref, l line) {
-	switch {
-	case m.isFirst(ref) || m.first.holder == nil && len(m.others) == 0:
-		m.first, m.firstRef = l, ref
-	case l.holder == nil:
-		delete(m.others, ref)
-	case m.others == nil:
-		m.others = map[backend.Ref]line{ref: l}
-	default:
-		m.others[ref] = l
-	}
-}
-
-type line struct {
+type lockQueue struct {
 	holder  context.Context
-	waiting []waiter // first come first
+	waiting []waiter // oldest first
 }
 
 type waiter struct {
-	ctx  context.Context
-	turn chan struct{}
+	ctx     context.Context
+	granted chan struct{}
 }
 
 func (l *rowLocks) acquire(ctx context.Context, ref backend.Ref) error {
 	l.mu.Lock()
-	queue := l.lines.get(ref)
-	if queue.holder == nil {
-		l.lines.set(ref, line{holder: ctx})
+	queue, locked := l.queues[ref]
+	if !locked {
+		l.queues[ref] = lockQueue{holder: ctx}
 		l.mu.Unlock()
 		return nil
 	}
@@ -144,52 +113,50 @@ func (l *rowLocks) acquire(ctx context.Context, ref backend.Ref) error {
 		l.mu.Unlock()
 		return fmt.Errorf("key %q of %q %w", ref.Key, ref.Name, ErrNested)
 	}
-	turn := make(chan struct{})
-	l.lines.set(ref, line{queue.holder, append(queue.waiting, waiter{ctx, turn})})
+	granted := make(chan struct{})
+	l.queues[ref] = lockQueue{queue.holder, append(queue.waiting, waiter{ctx, granted})}
 	l.mu.Unlock()
 
-	err := l.await(ctx, ref, turn)
+	err := l.await(ctx, ref, granted)
 	if err != nil {
-		l.leave(ref, turn)
+		l.cancel(ref, granted)
 	}
 	return err
 }
 
-func (l *rowLocks) await(ctx context.Context, ref backend.Ref, turn <-chan struct{}) error {
-	var due <-chan time.Time
-	help, helping := ctx.Value(helperKey{}).(Helper)
-	if helping {
-		due = time.Tick(helpEvery)
-	}
+func (l *rowLocks) await(ctx context.Context, ref backend.Ref, granted <-chan struct{}) error {
+	helper, helping := ctx.Value(helperKey{}).(Helper)
 	for {
+		if helping {
+			l.mu.Lock()
+			holder := l.queues[ref].holder
+			l.mu.Unlock()
+			if holder == ctx { // granted meanwhile
+				return nil
+			}
+			if err := helper.Run(holder); err != nil {
+				return fmt.Errorf("key %q of %q %w", ref.Key, ref.Name, err)
+			}
+		}
 		select {
-		case <-turn:
+		case <-granted:
 			return nil
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-due:
-		}
-		l.mu.Lock()
-		holder := l.lines.get(ref).holder
-		l.mu.Unlock()
-		if holder == ctx { // the turn has come meanwhile
-			return nil
-		}
-		if err := help(holder); err != nil {
-			return fmt.Errorf("key %q of %q %w", ref.Key, ref.Name, err)
+		case <-helper.Wake:
 		}
 	}
 }
 
-// leave takes a caller out of the line, or passes the row on if its turn came meanwhile.
-func (l *rowLocks) leave(ref backend.Ref, turn chan struct{}) {
+// cancel takes a waiter out of the queue, or unlocks the row if it was granted meanwhile.
+func (l *rowLocks) cancel(ref backend.Ref, granted chan struct{}) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	queue := l.lines.get(ref)
-	if i := slices.IndexFunc(queue.waiting, func(w waiter) bool { return w.turn == turn }); i >= 0 {
-		l.lines.set(ref, line{queue.holder, slices.Delete(queue.waiting, i, i+1)})
+	queue := l.queues[ref]
+	if i := slices.IndexFunc(queue.waiting, func(w waiter) bool { return w.granted == granted }); i >= 0 {
+		l.queues[ref] = lockQueue{queue.holder, slices.Delete(queue.waiting, i, i+1)}
 	} else {
-		l.pass(ref)
+		l.grantNext(ref)
 	}
 }
 
@@ -197,16 +164,16 @@ func (l *rowLocks) release(refs []backend.Ref) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, ref := range refs {
-		l.pass(ref)
+		l.grantNext(ref)
 	}
 }
 
-func (l *rowLocks) pass(ref backend.Ref) {
-	waiting := l.lines.get(ref).waiting
+func (l *rowLocks) grantNext(ref backend.Ref) {
+	waiting := l.queues[ref].waiting
 	if len(waiting) == 0 {
-		l.lines.set(ref, line{})
+		delete(l.queues, ref)
 		return
 	}
-	close(waiting[0].turn)
-	l.lines.set(ref, line{waiting[0].ctx, waiting[1:]})
+	close(waiting[0].granted)
+	l.queues[ref] = lockQueue{waiting[0].ctx, waiting[1:]}
 }

@@ -28,8 +28,8 @@ func (db *DB) Visit(ctx context.Context, space backend.Space, span backend.Span,
 	}
 }
 
-// scanAll returns every row of a span, whatever its Limit.
-func (db *DB) scanAll(ctx context.Context, space backend.Space, span backend.Span) (all []backend.Row, err error) {
+// ScanAll returns every row of a span, whatever its Limit.
+func (db *DB) ScanAll(ctx context.Context, space backend.Space, span backend.Span) (all []backend.Row, err error) {
 	err = db.Visit(ctx, space, span, func(row backend.Row) bool {
 		all = append(all, row)
 		return true

@@ -46,7 +46,7 @@ func (w *World) interrupter(limit time.Duration) func(ran time.Duration) bool {
 		case w.stopping:
 			return ran > max(limit, interruptGrace)
 		case ran > interruptGrace:
-			w.env.ExcuseHalt()
+			w.env.ExpectHalt()
 			return true
 		}
 		return false
@@ -71,7 +71,7 @@ func (w *World) beginGeneration(p *Program, kept *vm.Table, reloaded bool) *vm.E
 			impatient = func() bool { return w.stopping }
 		}
 		var task *script.Task
-		w.settle(func() { task = env.Run(name, p.Chunk(name)) }, impatient)
+		w.settle(func() { task = env.Modules.Run(name, p.Chunk(name)) }, impatient)
 		if i == 0 && task.Err() != nil {
 			return task.Err()
 		}
@@ -87,9 +87,9 @@ func (w *World) beginGeneration(p *Program, kept *vm.Table, reloaded bool) *vm.E
 // real wait, or until impatient returns true. A store call is no real wait, though
 // under a fleet it parks its task.
 func (w *World) settle(start func(), impatient func() bool) {
-	var lane script.Lane
-	w.env.In(&lane, start)
-	w.host.RunFor(startTime, func() bool { return !lane.Storing() || impatient() })
+	var lane script.Group
+	w.env.InGroup(&lane, start)
+	w.host.Loop.RunFor(startTime, func() bool { return !lane.InStoreCall() || impatient() })
 }
 
 // endGeneration closes the running scripts.
@@ -98,6 +98,6 @@ func (w *World) endGeneration(reason script.Reason) {
 	if reason == script.Reload { // a stop has waited already
 		w.hub.AwaitLeavers()
 	}
-	w.env.Close(reason)
+	w.env.Teardown.Run(reason)
 	w.hub.Drop()
 }

@@ -62,7 +62,7 @@ func New(options Options) *World {
 		host: &script.Host{
 			Loop:   options.Loop,
 			DB:     options.DB,
-			Out:    script.NewOutbox(options.DB.Gate()),
+			Out:    script.NewOutputGate(options.DB.Gate()),
 			Log:    options.Log,
 			Stdout: options.Stdout,
 		},
@@ -148,7 +148,7 @@ func (w *World) load(p *Program, kept *vm.Table) error {
 
 // replace ends a generation that failed to start, and starts p in its place.
 func (w *World) replace(p *Program, kept *vm.Table) *vm.Error {
-	w.env.Rejected = true
+	w.env.Teardown.Rejected = true
 	w.endGeneration(script.Reload)
 	return w.beginGeneration(p, copyPersist(kept, func(string) {}), true)
 }
@@ -214,7 +214,7 @@ func (w *World) awaitSaving() {
 		w.host.Log.Warn("the reload waits until saving works again")
 	}
 	for !free() {
-		w.host.RunFor(250*time.Millisecond, func() bool { return w.stopping })
+		w.host.Loop.RunFor(250*time.Millisecond, func() bool { return w.stopping })
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"moudserver/admin/metrics"
 	"moudserver/gateway/pages"
+	"moudserver/persist/sessions"
 	"moudserver/runtime"
 	"moudserver/runtime/place"
 )
@@ -66,7 +67,7 @@ func (v View) serveStatus(w http.ResponseWriter, r *http.Request) {
 	reply := status{
 		Name: config.Name, Place: config.Place, PlayURL: v.PlayURL, Storage: v.Storage,
 		Running: scripts.Running, Reloads: scripts.Reloads, LoadedAt: scripts.LoadedAt, Problem: scripts.Problem,
-		Players: v.World.Players().Count(), MaxPlayers: config.MaxPlayers, Sessions: host.DB.OpenSessions(),
+		Players: v.World.Players().Count(), MaxPlayers: config.MaxPlayers, Sessions: sessions.Of(host.DB).Count(),
 		ScriptErrors: host.Failures.Load(), QueueBytes: stats.QueueBytes,
 		Ticks: v.Monitor.Ticks.Points(now), Commits: v.Monitor.Commits.Points(now), Log: v.Feed.after(seen),
 	}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"sync"
 
+	"moudserver/persist/sessions"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
@@ -51,7 +53,7 @@ func (m *Monitor) registry() *prometheus.Registry {
 		r.MustRegister(prometheus.NewCounterFunc(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}, asFloat(read)))
 	}
 	gauge("players", "Connected players.", world.Players().Count)
-	gauge("sessions", "Sessions that this server holds.", db.OpenSessions)
+	gauge("sessions", "Sessions that this server holds.", sessions.Of(db).Count)
 	gauge("write_queue_bytes", "Writes that are accepted and not yet on disk.", func() int { return db.Stats().QueueBytes })
 	gauge("journal_bytes", "Writes that are on disk and not yet folded into the tables.", func() int { return db.Stats().BacklogBytes })
 	gauge("cache_bytes", "Rows kept in memory for reading.", func() int { return db.Stats().CacheBytes })

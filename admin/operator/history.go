@@ -9,6 +9,7 @@ import (
 
 	"moudserver/persist"
 	"moudserver/persist/backend"
+	"moudserver/persist/sessions"
 )
 
 var errNoHistory = errors.New("only a plain store keeps versions; take a score away with remove")
@@ -34,7 +35,7 @@ type Version struct {
 func (s *Service) versions(ctx context.Context, r Request) ([]Version, error) {
 	return onHistory(ctx, s, r, func(v save) ([]Version, error) {
 		versions := []Version{}
-		err := v.do(func(ctx context.Context, saves persist.Store) error {
+		err := v.do(func(ctx context.Context, saves sessions.Store) error {
 			kept, err := saves.Versions(ctx, v.key)
 			for _, version := range kept {
 				versions = append(versions, Version{version.Number, version.At.UTC()})
@@ -77,7 +78,7 @@ type Restoration struct {
 func (s *Service) restore(ctx context.Context, r Request) (Restoration, error) {
 	return onHistory(ctx, s, r, func(v save) (Restoration, error) {
 		var purchases []string
-		err := v.do(func(ctx context.Context, saves persist.Store) (err error) {
+		err := v.do(func(ctx context.Context, saves sessions.Store) (err error) {
 			purchases, err = saves.Restore(ctx, v.key, r.Version)
 			return err
 		})
@@ -94,7 +95,7 @@ func (s *Service) restore(ctx context.Context, r Request) (Restoration, error) {
 // restoreLive puts a version into the open session.
 func restoreLive(v save, version int64) (purchases []string, err error) {
 	var data []byte
-	if err := v.do(func(ctx context.Context, saves persist.Store) (err error) {
+	if err := v.do(func(ctx context.Context, saves sessions.Store) (err error) {
 		if data, err = saves.ReadVersion(ctx, v.key, version); err == nil {
 			purchases, err = saves.PurchasesSince(ctx, v.key, version)
 		}
@@ -120,7 +121,7 @@ func (s *Service) erase(ctx context.Context, r Request) (Erasure, error) {
 	s.edits.Store(nil)
 	return onHistory(ctx, s, r, func(v save) (Erasure, error) {
 		var boards []string
-		err := v.do(func(ctx context.Context, saves persist.Store) (err error) {
+		err := v.do(func(ctx context.Context, saves sessions.Store) (err error) {
 			if err = s.checkUsed(ctx, r.Store); err == nil {
 				boards, err = saves.EraseLinked(ctx, v.key)
 			}

@@ -82,7 +82,7 @@ func Ask[T any](ctx context.Context, d Doer, r Request) (reply T, err error) {
 // A Service is safe for concurrent use, from any goroutine but the script thread.
 type Service struct {
 	db    *persist.DB
-	out   *script.Outbox
+	out   *script.OutputGate
 	log   *slog.Logger
 	world *runtime.World // nil if no scripts run on db
 
@@ -91,7 +91,7 @@ type Service struct {
 
 // OnData returns a service for data that this process runs no scripts on.
 func OnData(db *persist.DB) *Service {
-	return &Service{db: db, out: script.NewOutbox(db.Gate()), log: db.Log()}
+	return &Service{db: db, out: script.NewOutputGate(db.Gate()), log: db.Log()}
 }
 
 // OnWorld returns a service that works through a world's sessions and store options.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/sessions"
 )
 
 // A Session is an open save and its holder.
@@ -22,7 +23,7 @@ type Session struct {
 	Beating bool      `json:"beating"` // if not, the server has probably died
 }
 
-func sessionOf(h persist.Holder) Session {
+func sessionOf(h sessions.Holder) Session {
 	return Session{Store: Text(h.Store), Key: Text(h.Key), Server: h.Server, Since: h.Since.UTC(), Here: h.Here, Beating: h.Beating}
 }
 
@@ -37,7 +38,7 @@ const usualRows, mostRows = 100, 1000
 // sessions lists those whose key starts with the prefix.
 func (s *Service) sessions(ctx context.Context, r Request) (Page[Session], error) {
 	limit, bad := r.limit(usualRows, mostRows)
-	holders, err := s.db.Holders(ctx)
+	holders, err := sessions.Of(s.db).Holders(ctx)
 	page := Page[Session]{Rows: []Session{}}
 	for _, holder := range holders {
 		if !strings.HasPrefix(holder.Key, string(r.Prefix)) {
@@ -54,7 +55,7 @@ func (s *Service) sessions(ctx context.Context, r Request) (Page[Session], error
 
 // session returns the one on a request's key, or nil.
 func (s *Service) session(ctx context.Context, r Request) (*Session, error) {
-	holder, held, err := s.db.HolderOf(ctx, string(r.Store), string(r.Key))
+	holder, held, err := sessions.Of(s.db).HolderOf(ctx, string(r.Store), string(r.Key))
 	if !held {
 		return nil, err
 	}

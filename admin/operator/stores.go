@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"moudserver/persist"
 	"moudserver/persist/backend"
+	"moudserver/persist/boards"
 )
 
 // A Kind says which script call opens a store.
@@ -47,7 +47,7 @@ func (s *Service) stores(ctx context.Context, _ Request) ([]StoreName, error) {
 			found = append(found, StoreName{Text(name), kind})
 		}
 	}
-	boards, err := s.db.Leaderboards(ctx)
+	boards, err := boards.List(ctx, s.db)
 	for _, board := range boards {
 		found = append(found, StoreName{Text(board.Name()), Leaderboard})
 	}
@@ -57,7 +57,7 @@ func (s *Service) stores(ctx context.Context, _ Request) ([]StoreName, error) {
 // space returns the rows of a store; for a leaderboard, those for all time.
 func (k Kind) space(name Text) backend.Space {
 	if k == Leaderboard {
-		return persist.AllTimeSpace(string(name))
+		return boards.AllTimeSpace(string(name))
 	}
 	return backend.Space{Kind: rowKinds[k], Name: string(name)}
 }
@@ -130,8 +130,8 @@ func (s *Service) ranked(ctx context.Context, r Request) ([]backend.Ranked, erro
 	case kind == Ordered && r.Window != "":
 		return nil, errors.New("only a leaderboard has windows")
 	case kind == Ordered:
-		limit, bad := r.limit(10, persist.MaxSorted)
-		store, err := s.db.OrderedStore(string(r.Store))
+		limit, bad := r.limit(10, boards.MaxSorted)
+		store, err := boards.NewOrderedStore(s.db, string(r.Store))
 		if err := cmp.Or(bad, err); err != nil {
 			return nil, err
 		}
@@ -139,17 +139,17 @@ func (s *Service) ranked(ctx context.Context, r Request) ([]backend.Ranked, erro
 	case r.Ascending:
 		return nil, errors.New("a leaderboard is always listed best first")
 	}
-	limit, bad := r.limit(10, persist.MaxTop)
+	limit, bad := r.limit(10, boards.MaxTop)
 	window, unknown := r.window()
-	board, err := s.db.StoredLeaderboard(ctx, string(r.Store))
+	board, err := boards.Stored(ctx, s.db, string(r.Store))
 	if err := cmp.Or(bad, unknown, err); err != nil {
 		return nil, err
 	}
 	return board.Top(ctx, limit, window)
 }
 
-func (r Request) window() (persist.Window, error) {
-	return persist.ParseWindow(cmp.Or(r.Window, persist.AllTime.String()))
+func (r Request) window() (boards.Window, error) {
+	return boards.ParseWindow(cmp.Or(r.Window, boards.AllTime.String()))
 }
 
 // scores is what ordered stores and leaderboards have in common.
@@ -163,9 +163,9 @@ var errShared = errors.New("a shared store is changed only by scripts, which hol
 func (s *Service) scores(ctx context.Context, kind Kind, name Text) (scores, error) {
 	switch kind {
 	case Ordered:
-		return s.db.OrderedStore(string(name))
+		return boards.NewOrderedStore(s.db, string(name))
 	case Leaderboard:
-		return s.db.StoredLeaderboard(ctx, string(name))
+		return boards.Stored(ctx, s.db, string(name))
 	}
 	return nil, errShared
 }

@@ -11,6 +11,7 @@ import (
 	"moudserver/internal/jsontext"
 	"moudserver/persist"
 	"moudserver/persist/backend"
+	"moudserver/persist/sessions"
 )
 
 // ErrNoValue is returned for a key that holds nothing.
@@ -55,7 +56,7 @@ func (s *Service) getSave(ctx context.Context, r Request) (Entry, error) {
 		return entry, err
 	}
 	if r.Version != 0 && entry.Value == nil {
-		return entry, r.About(fmt.Errorf("%w: %d", persist.ErrNoVersion, r.Version))
+		return entry, r.About(fmt.Errorf("%w: %d", sessions.ErrNoVersion, r.Version))
 	}
 	entry.Session, err = s.session(ctx, r)
 	return entry, err
@@ -173,7 +174,7 @@ func removeSave(v save) (was []byte, err error) {
 	if err := v.keep(); err != nil {
 		return nil, err
 	}
-	return was, v.do(func(ctx context.Context, saves persist.Store) error { return saves.Remove(ctx, v.key) })
+	return was, v.do(func(ctx context.Context, saves sessions.Store) error { return saves.Remove(ctx, v.key) })
 }
 
 func (s *Service) removeScore(ctx context.Context, kind Kind, r Request) (was []byte, err error) {

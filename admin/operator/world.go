@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/sessions"
 	"moudserver/runtime/api/stores"
 	"moudserver/runtime/luau/vm"
 )
@@ -29,7 +30,7 @@ func inWorld[T any](ctx context.Context, s *Service, fn func(*vm.Thread) (T, err
 	begin = func() {
 		switch env := s.world.Env(); {
 		case ctx.Err() != nil:
-		case env == nil || env.Closing():
+		case env == nil || env.Teardown.Closing():
 			loop.After(10*time.Millisecond, begin)
 		default:
 			env.Go(func(t *vm.Thread) {
@@ -53,25 +54,25 @@ func inWorld[T any](ctx context.Context, s *Service, fn func(*vm.Thread) (T, err
 // A save is one key of a store, as a task of the world or a plain caller reaches it.
 type save struct {
 	key   string
-	plain persist.Store
+	plain sessions.Store
 	task  *vm.Thread // nil if no scripts run
 	// do calls fn with the store, under the options that scripts gave it.
-	do func(fn func(context.Context, persist.Store) error) error
+	do func(fn func(context.Context, sessions.Store) error) error
 }
 
 // onSave runs fn on the key that a request names.
 func onSave[T any](ctx context.Context, s *Service, r Request, fn func(save) (T, error)) (reply T, err error) {
 	v := save{key: string(r.Key)}
-	if v.plain, err = s.db.Store(string(r.Store)); err != nil {
+	if v.plain, err = sessions.Of(s.db).Store(string(r.Store)); err != nil {
 		return reply, err
 	}
 	if s.world == nil {
-		v.do = func(fn func(context.Context, persist.Store) error) error { return fn(ctx, v.plain) }
+		v.do = func(fn func(context.Context, sessions.Store) error) error { return fn(ctx, v.plain) }
 		reply, err = fn(v)
 	} else {
 		reply, err = inWorld(ctx, s, func(t *vm.Thread) (T, error) {
 			v.task = t
-			v.do = func(fn func(context.Context, persist.Store) error) error { return stores.Do(t, v.plain.Name(), fn) }
+			v.do = func(fn func(context.Context, sessions.Store) error) error { return stores.Do(t, v.plain.Name(), fn) }
 			return fn(v)
 		})
 	}
@@ -94,8 +95,8 @@ func (v save) read(version int64) (data []byte, problem, err error) {
 			return data, nil, err
 		}
 	}
-	err = v.do(func(ctx context.Context, saves persist.Store) (err error) {
-		fetch := func(saves persist.Store) ([]byte, error) {
+	err = v.do(func(ctx context.Context, saves sessions.Store) (err error) {
+		fetch := func(saves sessions.Store) ([]byte, error) {
 			if version == 0 {
 				return saves.Get(ctx, v.key)
 			}
@@ -117,7 +118,7 @@ func unloadable(err error) bool {
 
 // keep makes the present value a version, so that the change which follows can be undone.
 func (v save) keep() error {
-	if err := v.do(func(ctx context.Context, saves persist.Store) error { return saves.Keep(ctx, v.key) }); err != nil {
+	if err := v.do(func(ctx context.Context, saves sessions.Store) error { return saves.Keep(ctx, v.key) }); err != nil {
 		return err
 	}
 	data, err := v.live()
@@ -135,7 +136,7 @@ func (v save) edit(fn func(old []byte) ([]byte, error)) ([]byte, error) {
 // is open here. With asStored it goes around the scripts' options, to mend a
 // value that they cannot load.
 func (v save) update(asStored bool, fn func(old []byte) ([]byte, error)) (data []byte, err error) {
-	err = v.do(func(ctx context.Context, saves persist.Store) (err error) {
+	err = v.do(func(ctx context.Context, saves sessions.Store) (err error) {
 		if asStored {
 			saves = v.plain
 		}

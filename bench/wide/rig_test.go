@@ -92,7 +92,7 @@ func (r *rig) run(name string) {
 	env.VM.SetGlobal("size", vm.Int(r.size))
 	env.VM.SetGlobal("measure", vm.NewFunc("measure", r.measure))
 	env.VM.SetGlobal("join", vm.NewFunc("join", r.join))
-	env.Loop.RunUntil(env.Run(name, chunk).Done)
+	env.Loop.RunUntil(env.Modules.Run(name, chunk).Done)
 
 	r.time(name+": reload", r.size, func() { r.must(r.world.Reload(empty)) })
 	r.time(name+": stop", r.size, func() {
@@ -120,7 +120,7 @@ func (r *rig) measure(t *vm.Thread) int {
 				rested = time.Now()
 			}
 		}
-		env.Sleep(t, env.UntilTick()+time.Millisecond) // which sends the changes to the tree
+		env.Sleep(t, env.Ticker.UntilNext()+time.Millisecond) // which sends the changes to the tree
 	})
 	return 0
 }

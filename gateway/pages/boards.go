@@ -13,7 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"moudserver/gateway/identity"
-	"moudserver/persist"
+	"moudserver/persist/boards"
 )
 
 const (
@@ -22,14 +22,14 @@ const (
 	rowsInFull    = 100
 )
 
-var windowTitles = map[persist.Window]string{
-	persist.AllTime: "All time", persist.Today: "Today", persist.ThisWeek: "This week",
-	persist.Yesterday: "Yesterday", persist.LastWeek: "Last week",
+var windowTitles = map[boards.Window]string{
+	boards.AllTime: "All time", boards.Today: "Today", boards.ThisWeek: "This week",
+	boards.Yesterday: "Yesterday", boards.LastWeek: "Last week",
 }
 
 // A boardsQuery is what the address of the leaderboards page asks for.
 type boardsQuery struct {
-	window persist.Window
+	window boards.Window
 	only   string // one board, in full
 	from   string // the first board on this page
 }
@@ -70,7 +70,7 @@ type (
 
 func (s *site) serveBoards(w http.ResponseWriter, r *http.Request) {
 	values := r.URL.Query()
-	window, err := persist.ParseWindow(cmp.Or(values.Get("window"), persist.AllTime.String()))
+	window, err := boards.ParseWindow(cmp.Or(values.Get("window"), boards.AllTime.String()))
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
@@ -94,17 +94,17 @@ func (s *site) readBoards(ctx context.Context, query boardsQuery) (boardsPage, e
 		return boardsPage{}, ctx.Err()
 	}
 	var page boardsPage
-	for _, window := range persist.Windows {
+	for _, window := range boards.Windows {
 		page.Tabs = append(page.Tabs, tab{windowTitles[window], boardsQuery{window, query.only, query.from}.link(), window == query.window})
 	}
 	if query.only != "" {
 		page.All = boardsQuery{window: query.window}.link()
 	}
-	sources, err := s.db.Leaderboards(ctx)
+	sources, err := boards.List(ctx, s.db)
 	if err != nil {
 		return page, err
 	}
-	sources = slices.DeleteFunc(sources, func(b *persist.Leaderboard) bool {
+	sources = slices.DeleteFunc(sources, func(b *boards.Leaderboard) bool {
 		return b.Name() < query.from || query.only != "" && b.Name() != query.only
 	})
 	if len(sources) > boardsPerPage {
@@ -121,7 +121,7 @@ func (s *site) readBoards(ctx context.Context, query boardsQuery) (boardsPage, e
 	return page, nil
 }
 
-func (s *site) readBoard(ctx context.Context, source *persist.Leaderboard, query boardsQuery) (board, error) {
+func (s *site) readBoard(ctx context.Context, source *boards.Leaderboard, query boardsQuery) (board, error) {
 	b, count := board{Name: source.Name(), Ascending: source.Ascending()}, rowsInFull
 	if query.only == "" {
 		count = rowsInBrief + 1

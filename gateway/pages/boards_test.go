@@ -12,6 +12,7 @@ import (
 	"moudserver/persist"
 	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
+	"moudserver/persist/boards"
 )
 
 func TestBoards(t *testing.T) {
@@ -19,7 +20,7 @@ func TestBoards(t *testing.T) {
 	db := persist.New(journal.Memory(options.Backend()), options)
 	defer db.Close()
 	for b := range boardsPerPage + 1 {
-		board, _ := db.Leaderboard(fmt.Sprintf("a&b %02d", b), b == 0)
+		board, _ := boards.NewLeaderboard(db, fmt.Sprintf("a&b %02d", b), b == 0)
 		for n := range rowsInBrief + 2 {
 			if err := board.Set(t.Context(), fmt.Sprint("guild", n), float64(n)); err != nil {
 				t.Fatal(err)
@@ -63,7 +64,7 @@ func TestTextStaysText(t *testing.T) {
 	const name = `"><script>{{content}}`
 	db := persist.New(journal.Memory(backend.Options{}), persist.Options{})
 	defer db.Close()
-	board, _ := db.Leaderboard(name, false)
+	board, _ := boards.NewLeaderboard(db, name, false)
 	if err := board.Set(t.Context(), name, 1); err != nil {
 		t.Fatal(err)
 	}

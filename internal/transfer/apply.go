@@ -6,6 +6,7 @@ import (
 
 	"moudserver/persist"
 	"moudserver/persist/backend"
+	"moudserver/persist/sessions"
 )
 
 // Apply stores the whole batch or none of it. It refuses a batch that touches a
@@ -13,8 +14,8 @@ import (
 func (b *Batch) Apply(ctx context.Context, db *persist.DB, overwrite bool, progress Progress) error {
 	// These two are judged again under the backend's lock. Asking first spares
 	// running servers that wait for an import that is bound to fail.
-	err := b.eachHeld(ctx, db, func(it *item, holder persist.Holder) error {
-		store, err := db.Store(holder.Store)
+	err := b.eachHeld(ctx, db, func(it *item, holder sessions.Holder) error {
+		store, err := sessions.Of(db).Store(holder.Store)
 		if err == nil {
 			err = store.Vacate(ctx, holder.Key)
 		}
@@ -40,7 +41,7 @@ func (b *Batch) Apply(ctx context.Context, db *persist.DB, overwrite bool, progr
 		})
 	})
 	err = db.Bulk(ctx, chunks, func() error {
-		return b.eachHeld(ctx, db, func(it *item, _ persist.Holder) error {
+		return b.eachHeld(ctx, db, func(it *item, _ sessions.Holder) error {
 			return it.fault("was loaded by a session during the import")
 		})
 	})
@@ -53,12 +54,12 @@ func (b *Batch) Apply(ctx context.Context, db *persist.DB, overwrite bool, progr
 }
 
 // eachHeld calls fn once for each key with a lease that the batch has a row of.
-func (b *Batch) eachHeld(ctx context.Context, db *persist.DB, fn func(*item, persist.Holder) error) error {
-	holders, err := db.Holders(ctx)
+func (b *Batch) eachHeld(ctx context.Context, db *persist.DB, fn func(*item, sessions.Holder) error) error {
+	holders, err := sessions.Of(db).Holders(ctx)
 	if err != nil || len(holders) == 0 {
 		return err
 	}
-	held := make(map[[2]string]persist.Holder, len(holders))
+	held := make(map[[2]string]sessions.Holder, len(holders))
 	for _, holder := range holders {
 		held[[2]string{holder.Store, holder.Key}] = holder
 	}
@@ -66,7 +67,7 @@ func (b *Batch) eachHeld(ctx context.Context, db *persist.DB, fn func(*item, per
 		if !it.Kind.OfSave() {
 			return nil
 		}
-		address, err := persist.AddressOf(it.Ref)
+		address, err := addressOf(it.Ref)
 		key := [2]string{address.Store, address.Key}
 		if holder, ok := held[key]; ok {
 			delete(held, key)

@@ -13,17 +13,19 @@ import (
 	"moudserver/internal/testkit/pgtest"
 	"moudserver/persist"
 	"moudserver/persist/backend"
+	"moudserver/persist/boards"
 	"moudserver/persist/open"
+	"moudserver/persist/sessions"
 )
 
-func players(t *testing.T, db *persist.DB) persist.Store {
-	store, err := db.Store("players")
+func players(t *testing.T, db *persist.DB) sessions.Store {
+	store, err := sessions.Of(db).Store("players")
 	check(t, err)
 	return store
 }
 
-func levels(t *testing.T, db *persist.DB) *persist.OrderedStore {
-	store, err := db.OrderedStore("levels")
+func levels(t *testing.T, db *persist.DB) *boards.OrderedStore {
+	store, err := boards.NewOrderedStore(db, "levels")
 	check(t, err)
 	return store
 }
@@ -86,7 +88,7 @@ func TestAnInterruptedImportLeavesNothing(t *testing.T) {
 func TestAKeyWithASessionIsRefused(t *testing.T) {
 	onEachBackend(t, func(t *testing.T, s site) {
 		load := func(key string) {
-			_, _, err := players(t, s.server).Load(t.Context(), key, persist.LoadOptions{})
+			_, _, err := players(t, s.server).Load(t.Context(), key, sessions.LoadOptions{})
 			check(t, err)
 		}
 		load("ada")

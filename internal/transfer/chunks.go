@@ -3,7 +3,6 @@ package transfer
 import (
 	"errors"
 
-	"moudserver/persist"
 	"moudserver/persist/backend"
 )
 
@@ -33,7 +32,7 @@ func inChunks(replace bool, visit func(add backend.Visitor) error) backend.Chunk
 			if !replace {
 				return nil
 			}
-			address, err := persist.AddressOf(space.Ref(row.Key))
+			address, err := addressOf(space.Ref(row.Key))
 			chunk.Clear = append(chunk.Clear, address.Dependents()...)
 			return err
 		})

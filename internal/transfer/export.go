@@ -12,15 +12,15 @@ import (
 	"strconv"
 
 	"moudserver/internal/jsontext"
-	"moudserver/persist"
 	"moudserver/persist/backend"
+	"moudserver/persist/boards"
 	"moudserver/persist/open"
 )
 
 // Version is that of the records that Export writes, and the highest that Read takes.
 const Version = 1
 
-// The types of the first and last records of an export. The others have a persist.Role.
+// The types of the first and last records of an export. The others have a Role.
 const (
 	headerType = "moudserver"
 	endType    = "end"
@@ -37,7 +37,7 @@ func Export(ctx context.Context, from open.Options, w io.Writer, progress Progre
 	var line []byte
 	var count int64
 	err := open.Dump(ctx, from, func(space backend.Space, row backend.Row) error {
-		address, err := persist.AddressOf(space.Ref(row.Key))
+		address, err := addressOf(space.Ref(row.Key))
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func Export(ctx context.Context, from open.Options, w io.Writer, progress Progre
 	return out.Flush()
 }
 
-func appendRecord(line []byte, a persist.Address, row backend.Row) ([]byte, error) {
+func appendRecord(line []byte, a Address, row backend.Row) ([]byte, error) {
 	line = append(append(line, `{"type":"`...), a.Role...)
 	line = jsontext.AppendString(append(line, `","store":`...), a.Store)
 	if a.Window != "" {
@@ -70,7 +70,7 @@ func appendRecord(line []byte, a persist.Address, row backend.Row) ([]byte, erro
 		line = strconv.AppendInt(append(line, `,"number":`...), a.Number, 10)
 	}
 	if a.Role.Kind().Scored() {
-		return append(jsontext.AppendNumber(append(line, `,"score":`...), row.Score), "}\n"...), persist.CheckScore(row.Score)
+		return append(jsontext.AppendNumber(append(line, `,"score":`...), row.Score), "}\n"...), boards.CheckScore(row.Score)
 	}
 	if row.Schema != 0 {
 		line = strconv.AppendInt(append(line, `,"schema":`...), int64(row.Schema), 10)

@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"moudserver/internal/jsontext"
-	"moudserver/persist"
+	"moudserver/persist/sessions"
 )
 
 // A foreignReader reads records of a key and a value, which a library may have wrapped.
@@ -26,10 +26,10 @@ func (r *foreignReader) record(line []byte) error {
 	if err != nil {
 		return err
 	}
-	if kind, _ := f.text("type"); kind == headerType || f.has("store") && persist.Role(kind).Kind() != 0 {
+	if kind, _ := f.text("type"); kind == headerType || f.has("store") && Role(kind).Kind() != 0 {
 		return errors.New("this is a moudserver export; leave out --format and --store")
 	}
-	save := persist.Address{Role: persist.RoleSave, Store: r.Store}
+	save := Address{Role: RoleSave, Store: r.Store}
 	if save.Key, err = f.key(); err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (f fields) key() (string, error) {
 	return string(f["key"]), nil
 }
 
-func (r *reader) addForeign(address persist.Address, schema int, text []byte) error {
+func (r *reader) addForeign(address Address, schema int, text []byte) error {
 	text, err := normalize(text)
 	if err != nil {
 		return err
@@ -69,7 +69,7 @@ func (r *reader) addForeign(address persist.Address, schema int, text []byte) er
 	return r.addValue(address, schema, text)
 }
 
-func (r *foreignReader) unwrap(save persist.Address, f fields) error {
+func (r *foreignReader) unwrap(save Address, f fields) error {
 	l := r.library
 	if l.locked(f) {
 		r.locked++
@@ -104,17 +104,17 @@ func (r *foreignReader) unwrap(save persist.Address, f fields) error {
 	return r.addForeign(save, int(version), f[l.data])
 }
 
-func (r *foreignReader) addProfile(address persist.Address, meta fields) error {
+func (r *foreignReader) addProfile(address Address, meta fields) error {
 	if tags, _ := jsontext.Parse(meta["MetaTags"]); len(tags.Fields()) > 0 {
 		r.tagged++
 	}
 	loads, badCount := meta.count(r.library.loadCount, math.MaxInt32)
 	created, _ := meta.number(r.library.created) // without it, the first load sets the time
-	address.Role = persist.RoleProfile
-	return cmp.Or(badCount, r.addValue(address, 0, persist.NewProfile(int(loads), int64(created))))
+	address.Role = RoleProfile
+	return cmp.Or(badCount, r.addValue(address, 0, sessions.NewProfile(int(loads), int64(created))))
 }
 
-func (r *foreignReader) addMail(address persist.Address, f fields) error {
+func (r *foreignReader) addMail(address Address, f fields) error {
 	if !f.has("GlobalUpdates") {
 		return nil
 	}
@@ -126,12 +126,12 @@ func (r *foreignReader) addMail(address persist.Address, f fields) error {
 	if len(messages) == 0 {
 		return nil
 	}
-	address.Role = persist.RoleMailbox
+	address.Role = RoleMailbox
 	if err := r.addValue(address, 0, strconv.AppendInt(nil, int64(len(messages)), 10)); err != nil {
 		return err
 	}
 	for i, message := range messages {
-		address.Role, address.Number = persist.RoleMail, int64(i+1)
+		address.Role, address.Number = RoleMail, int64(i+1)
 		if err := r.addValue(address, 0, jsontext.Append(nil, message)); err != nil {
 			return err
 		}

@@ -9,7 +9,6 @@ import (
 	"io"
 	"math"
 
-	"moudserver/persist"
 	"moudserver/persist/backend"
 )
 
@@ -32,7 +31,7 @@ func compareItems(a, b item) int {
 
 // fault returns an error about the item. predicate is the rest of the sentence.
 func (it *item) fault(predicate string) error {
-	address, _ := persist.AddressOf(it.Ref) // a batch holds no other rows
+	address, _ := addressOf(it.Ref) // a batch holds no other rows
 	return atLine(it.line, fmt.Errorf("%v %s", address, predicate))
 }
 

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"moudserver/internal/jsontext"
-	"moudserver/persist"
 	"moudserver/persist/backend/single/sqlite"
 )
 
@@ -134,11 +133,11 @@ func (r *reader) addEntry(store, key string, text []byte) error {
 	rest, reserved := strings.CutPrefix(store, moudReserved)
 	switch {
 	case isScore && (ordered || reserved):
-		return r.addScore(persist.Address{Role: persist.RoleOrdered, Store: name, Key: key}, score)
+		return r.addScore(Address{Role: RoleOrdered, Store: name, Key: key}, score)
 	case ordered:
 		return errors.New("an ordered store holds only finite numbers")
 	case reserved:
 		name = "moud-" + rest
 	}
-	return r.addForeign(persist.Address{Role: persist.RoleSave, Store: name, Key: key}, 0, text)
+	return r.addForeign(Address{Role: RoleSave, Store: name, Key: key}, 0, text)
 }

@@ -60,7 +60,7 @@ func (o *ReadOptions) check() error {
 	case o.Store == "":
 		return fmt.Errorf("--format %s needs --store, to say which store the saves go into", o.Format)
 	}
-	_, err := persist.Address{Role: persist.RoleSave, Store: o.Store, Key: "any"}.Ref()
+	_, err := Address{Role: RoleSave, Store: o.Store, Key: "any"}.Ref()
 	return err
 }
 
@@ -144,7 +144,7 @@ func (r *reader) readLines(ctx context.Context, counted *countingReader, in io.R
 }
 
 // addScore checks a score as the store calls would, and adds it.
-func (r *reader) addScore(address persist.Address, score float64) error {
+func (r *reader) addScore(address Address, score float64) error {
 	ref, err := address.Ref()
 	if err != nil {
 		return err
@@ -153,7 +153,7 @@ func (r *reader) addScore(address persist.Address, score float64) error {
 }
 
 // addValue checks a value, in its stored form, as the store calls would, and adds it.
-func (r *reader) addValue(address persist.Address, schema int, text []byte) error {
+func (r *reader) addValue(address Address, schema int, text []byte) error {
 	ref, err := address.Ref()
 	if err != nil {
 		return err
@@ -167,9 +167,9 @@ func (r *reader) addValue(address persist.Address, schema int, text []byte) erro
 		if _, ok := identity.ParseSecret(text); !ok {
 			return errors.New("the secret for guest tokens is damaged")
 		}
-	case role == persist.RoleShared && !shared.IsDocument(text):
+	case role == RoleShared && !shared.IsDocument(text):
 		return fmt.Errorf(`%v must hold the "data" and "meta" that a shared store writes`, address)
-	case role == persist.RoleSave || role == persist.RoleVersion || role == persist.RoleMail || role == persist.RoleShared:
+	case role == RoleSave || role == RoleVersion || role == RoleMail || role == RoleShared:
 		if len(text) > r.MaxValue {
 			return fmt.Errorf("%v: %w; [limits] valueKB in place.toml raises it", address, &persist.TooLargeError{Size: len(text), Limit: r.MaxValue})
 		}

@@ -7,25 +7,23 @@ import (
 	"maps"
 	"math"
 	"slices"
-
-	"moudserver/persist"
 )
 
 // maxNumber is the highest number of a message or a version, which keys hold in twelve digits.
 const maxNumber = 999_999_999_999
 
 // extraFields lists what a record of each type may have beside its type, store and key.
-var extraFields = map[persist.Role][]string{
-	persist.RoleSave:     {"value", "schema"},
-	persist.RoleOrdered:  {"score"},
-	persist.RoleBoard:    {"score", "window"},
-	persist.RoleProfile:  {"value"},
-	persist.RolePurchase: {"value", "id"},
-	persist.RoleMailbox:  {"value"},
-	persist.RoleMail:     {"value", "number"},
-	persist.RoleVersion:  {"value", "number", "schema"},
-	persist.RoleShared:   {"value", "schema"},
-	persist.RoleSystem:   {"value"},
+var extraFields = map[Role][]string{
+	RoleSave:     {"value", "schema"},
+	RoleOrdered:  {"score"},
+	RoleBoard:    {"score", "window"},
+	RoleProfile:  {"value"},
+	RolePurchase: {"value", "id"},
+	RoleMailbox:  {"value"},
+	RoleMail:     {"value", "number"},
+	RoleVersion:  {"value", "number", "schema"},
+	RoleShared:   {"value", "schema"},
+	RoleSystem:   {"value"},
 }
 
 // An exportReader reads what Export writes.
@@ -58,7 +56,7 @@ func (r *exportReader) record(line []byte) error {
 		return r.checkCount(f)
 	}
 	r.records++
-	return r.row(persist.Role(kind), f)
+	return r.row(Role(kind), f)
 }
 
 func checkHeader(f fields) error {
@@ -84,7 +82,7 @@ func (r *exportReader) end() error {
 	return nil
 }
 
-func (r *exportReader) row(role persist.Role, f fields) error {
+func (r *exportReader) row(role Role, f fields) error {
 	extra, known := extraFields[role]
 	if !known {
 		return fmt.Errorf("there is no record type %q; the types are %s", role, slices.Sorted(maps.Keys(extraFields)))
@@ -116,15 +114,15 @@ func (r *exportReader) row(role persist.Role, f fields) error {
 	return r.addValue(address, int(schema), text)
 }
 
-func (f fields) address(role persist.Role) (persist.Address, error) {
-	a := persist.Address{Role: role}
+func (f fields) address(role Role) (Address, error) {
+	a := Address{Role: role}
 	var badStore, badKey, badPart error
 	a.Store, badStore = f.text("store")
 	a.Key, badKey = f.text("key")
 	switch role {
-	case persist.RoleBoard:
+	case RoleBoard:
 		a.Window, badPart = f.text("window")
-	case persist.RolePurchase:
+	case RolePurchase:
 		a.Purchase, badPart = f.text("id")
 	default:
 		a.Number, badPart = f.count("number", maxNumber)

@@ -5,8 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-
-	"moudserver/persist"
 )
 
 // greeting begins a sent batch. It changes whenever the encoding of an item does.
@@ -48,7 +46,7 @@ func Receive(r io.Reader) (*Batch, error) {
 			} else if err != nil {
 				return err
 			}
-			if _, err := persist.AddressOf(it.Ref); err != nil {
+			if _, err := addressOf(it.Ref); err != nil {
 				return err
 			}
 			stored.Reset()

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"moudserver/persist/boards"
 )
 
 // increment opens the data, adds 1 to a score, closes it, and returns the sum.
@@ -17,7 +19,7 @@ func increment(t *testing.T, options Options) float64 {
 	if db.Fleet() != (options.Catalog != "" && !options.Scratch) {
 		t.Errorf("Fleet is %v for %+v", db.Fleet(), options)
 	}
-	store, _ := db.OrderedStore("runs")
+	store, _ := boards.NewOrderedStore(db, "runs")
 	sum, err := store.Increment(t.Context(), "all", 1)
 	if err != nil {
 		t.Fatal(err)

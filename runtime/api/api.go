@@ -24,8 +24,8 @@ func Install(env *script.Env) {
 	env.VM.SetGlobal("store", stores.Global)
 	env.VM.SetGlobal("orderedStore", vm.NewFunc("orderedStore", newOrderedStore))
 	env.VM.SetGlobal("leaderboard", vm.NewFunc("leaderboard", newLeaderboard))
-	env.Provide("@moud/schema", schemas.Module)
-	env.Provide("@moud/shared", sharedstores.Module)
+	env.Modules.Provide("@moud/schema", schemas.Module)
+	env.Modules.Provide("@moud/shared", sharedstores.Module)
 	env.VM.SetGlobal("http", httpLibrary)
 	memorystores.Install(env)
 }
@@ -46,7 +46,7 @@ func require(t *vm.Thread) int {
 			from = frame.Source
 		}
 	}
-	return t.Return(script.EnvOf(t).Require(t, from, spec))
+	return t.Return(script.EnvOf(t).Modules.Require(t, from, spec))
 }
 
 func warn(t *vm.Thread) int {

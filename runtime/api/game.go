@@ -19,7 +19,7 @@ func init() {
 		Field("world", func(_ *vm.Thread, g *Game) vm.Value { return g.World }).
 		Field("players", func(_ *vm.Thread, g *Game) vm.Value { return g.Players }).
 		Field("tags", func(_ *vm.Thread, g *Game) vm.Value { return g.Tags }).
-		Field("stepped", func(_ *vm.Thread, g *Game) vm.Value { return g.Env.Stepped.Value() }).
+		Field("stepped", func(_ *vm.Thread, g *Game) vm.Value { return g.Env.Ticker.Stepped.Value() }).
 		Field("reloaded", func(_ *vm.Thread, g *Game) vm.Value { return g.Env.Reloaded.Value() }).
 		Field("place", func(_ *vm.Thread, g *Game) vm.Value { return vm.String(g.Env.Config.Place) }).
 		Field("isServer", func(*vm.Thread, *Game) vm.Value { return vm.Bool(true) }).
@@ -33,7 +33,7 @@ func init() {
 				g.Env.Persist = table
 			}).
 		Method("bindToClose", func(t *vm.Thread, g *Game) int {
-			g.Env.BindToClose(t.CheckFunction(2))
+			g.Env.Teardown.BindToClose(t.CheckFunction(2))
 			return 0
 		})
 }

@@ -108,7 +108,7 @@ func send(t *vm.Thread, request fetch.Request) int {
 	client, gate := httpClient.Of(env), env.DB.Gate()
 	mark := gate.Mark()
 	var response *fetch.Response
-	script.Check(t, env.Await(t, func(ctx context.Context) (err error) {
+	script.Check(t, script.Await(t, func(ctx context.Context) (err error) {
 		if err = gate.Wait(ctx, mark); err == nil {
 			response, err = client.Do(ctx, request)
 		}

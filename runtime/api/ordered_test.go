@@ -4,16 +4,16 @@ import (
 	"runtime"
 	"testing"
 
-	"moudserver/persist"
 	"moudserver/persist/backend"
 	"moudserver/persist/backend/rank"
+	"moudserver/persist/boards"
 	"moudserver/runtime/luau/vm"
 )
 
 func TestKeepingARowDoesNotKeepItsPage(t *testing.T) {
 	const pages = 200
 	index := rank.New()
-	for n := range persist.MaxSorted {
+	for n := range boards.MaxSorted {
 		index.Put(backend.Row{Key: "a key as long as the id of a player " + vm.Int(n).String(), Score: float64(n), Rev: 1})
 	}
 	live := func() int {
@@ -25,7 +25,7 @@ func TestKeepingARowDoesNotKeepItsPage(t *testing.T) {
 	var kept [pages]vm.Value
 	before := live()
 	for i := range kept {
-		rows, _ := rowList(index.Query(backend.RankQuery{Limit: persist.MaxSorted, Max: persist.MaxSorted}), true).Table()
+		rows, _ := rowList(index.Query(backend.RankQuery{Limit: boards.MaxSorted, Max: boards.MaxSorted}), true).Table()
 		kept[i] = rows.At(500)
 	}
 	if each := (live() - before) / pages; each > 8<<10 {

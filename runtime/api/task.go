@@ -20,8 +20,8 @@ var taskLibrary = vm.NewLibrary("task", map[string]vm.Value{
 	"throttle": vm.NewFunc("throttle", taskThrottle),
 })
 
-var timerClass = vm.NewClass[*script.Alarm]("Timer").
-	Method("cancel", func(_ *vm.Thread, alarm *script.Alarm) int {
+var timerClass = vm.NewClass[*script.TaskTimer]("Timer").
+	Method("cancel", func(_ *vm.Thread, alarm *script.TaskTimer) int {
 		alarm.Cancel()
 		return 0
 	})
@@ -29,7 +29,7 @@ var timerClass = vm.NewClass[*script.Alarm]("Timer").
 // checkTask returns the task for argument n, a function or a thread, and the arguments after it.
 func checkTask(t *vm.Thread, n int) (*script.Task, []vm.Value) {
 	env := script.EnvOf(t)
-	env.CheckRoom(t)
+	env.CheckTaskLimit(t)
 	thread, ok := t.Arg(n).Thread()
 	switch {
 	case t.Arg(n).IsFunction():
@@ -66,7 +66,7 @@ func taskDelay(t *vm.Thread) int {
 
 func taskWait(t *vm.Thread) int {
 	env := script.EnvOf(t)
-	return t.Return(vm.Number(env.Sleep(t, script.OptSeconds(t, 1, env.UntilTick())).Seconds()))
+	return t.Return(vm.Number(env.Sleep(t, script.OptSeconds(t, 1, env.Ticker.UntilNext())).Seconds()))
 }
 
 func taskCancel(t *vm.Thread) int {
@@ -81,7 +81,7 @@ func taskCancel(t *vm.Thread) int {
 // checkTimed returns the arguments of the calls that take (seconds, fn).
 func checkTimed(t *vm.Thread) (*script.Env, time.Duration, vm.Value) {
 	env := script.EnvOf(t)
-	env.CheckRoom(t)
+	env.CheckTaskLimit(t)
 	return env, script.CheckSeconds(t, 1), t.CheckFunction(2)
 }
 
@@ -92,16 +92,16 @@ func taskEvery(t *vm.Thread) int {
 
 func taskAfter(t *vm.Thread) int {
 	env, d, fn := checkTimed(t)
-	return t.Return(timerClass.New(env.Alarm(d, func() { env.Spawn(fn) })))
+	return t.Return(timerClass.New(env.StartTimer(d, func() { env.Spawn(fn) })))
 }
 
 func taskDebounce(t *vm.Thread) int {
 	env, quiet, fn := checkTimed(t)
-	var pending *script.Alarm
+	var pending *script.TaskTimer
 	return t.Return(vm.NewFunc("debounced", func(t *vm.Thread) int {
 		args := slices.Clone(t.Args())
 		pending.Cancel()
-		pending = env.Alarm(quiet, func() { env.Spawn(fn, args...) })
+		pending = env.StartTimer(quiet, func() { env.Spawn(fn, args...) })
 		return 0
 	}))
 }

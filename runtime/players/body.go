@@ -137,7 +137,7 @@ func (p *Player) steer(heading tree.Vec3) {
 		delete(p.stage.walkers, p)
 	} else {
 		p.stage.walkers[p] = true
-		p.stage.env.WantTick()
+		p.stage.env.Ticker.Request()
 	}
 }
 

@@ -135,7 +135,7 @@ func TestABanReachesOtherServers(t *testing.T) {
 	if err := here.Players().Ban(t.Context(), "ada", players.Ban{Reason: "spam"}); err != nil {
 		t.Fatal(err)
 	}
-	there.Host().RunFor(time.Minute, func() bool { return there.Players().Count() == 0 })
+	there.Host().Loop.RunFor(time.Minute, func() bool { return there.Players().Count() == 0 })
 	if got := ada.take(); !strings.HasSuffix(got, `close "You are banned: spam"`) {
 		t.Errorf("got %s", got)
 	}

@@ -36,7 +36,7 @@ func (s *Seat) awaitFlush() {
 	if !s.waiting {
 		s.waiting = true
 		s.hub.waiting = append(s.hub.waiting, s)
-		s.hub.stage.env.WantTick()
+		s.hub.stage.env.Ticker.Request()
 	}
 }
 

@@ -36,7 +36,7 @@ func TestAnswersComeAtOnceAndChangesOnceATick(t *testing.T) {
 	r.expect(&ada.transcript, `{"t":"fire","id":2,"args":["told"]}`, `{"t":"result","call":1,"values":[]}`, `{"t":"result","call":2,"values":[]}`)
 	r.tick()
 	r.expect(&ada.transcript, `{"t":"patch","ops":[["set",2,{"attributes":{"n":50}}]]}`)
-	if r.tick(); !r.Host().Loop.Stuck() {
+	if r.tick(); !r.Host().Loop.Idle() {
 		t.Error("an idle world still has timers")
 	}
 }

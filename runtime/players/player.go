@@ -21,10 +21,10 @@ type Player struct {
 
 	stage   *Stage
 	serial  int
-	lane    script.Lane  // the tasks that the player's events have started
-	queue   []func()     // events that come before the next message
-	leaving *script.Lane // the leaving handlers, once they have begun
-	stalled bool         // events wait for a store call of either lane
+	lane    script.Group  // the tasks that the player's events have started
+	queue   []func()      // events that come before the next message
+	leaving *script.Group // the leaving handlers, once they have begun
+	stalled bool          // events wait for a store call of either lane
 	left    bool
 
 	audience *tree.Audience // made when the gui is first asked for
@@ -41,13 +41,13 @@ func (p *Player) InTurn(event func()) {
 		p.queue = append(p.queue, event)
 		return
 	}
-	p.stage.env.In(&p.lane, event)
+	p.stage.env.InGroup(&p.lane, event)
 }
 
 // mustWait reports whether a handler waits on a store. If so, the player gets a
 // turn when it has moved on.
 func (p *Player) mustWait() bool {
-	storing := p.lane.Storing() || p.leaving != nil && p.leaving.Storing()
+	storing := p.lane.InStoreCall() || p.leaving != nil && p.leaving.InStoreCall()
 	p.stalled = p.stalled || storing
 	return storing
 }
@@ -79,9 +79,9 @@ func (p *Player) takeTurn() {
 			return
 		case p.leaving == nil:
 			p.stage.leaversDone()
-			p.leaving = &script.Lane{Moved: p.resume}
+			p.leaving = &script.Group{OnProgress: p.resume}
 			p.stage.leavers = append(p.stage.leavers, p.leaving)
-			p.stage.env.In(p.leaving, func() { p.stage.scripts.Leaving(p) })
+			p.stage.env.InGroup(p.leaving, func() { p.stage.scripts.Leaving(p) })
 		default:
 			p.seeOff()
 			p.exit()

@@ -160,7 +160,7 @@ func (s *Seat) advance() {
 		if !s.onStage() {
 			h.stage.enter(s)
 		}
-		h.stage.env.In(&s.player.lane, s.player.takeTurn)
+		h.stage.env.InGroup(&s.player.lane, s.player.takeTurn)
 	case s.player == nil && s.Gone(): // no script ever met the player
 		h.remove(s)
 	}

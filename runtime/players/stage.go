@@ -40,10 +40,10 @@ type Stage struct {
 	walkers   map[*Player]bool
 	teamSizes map[*tree.Instance]int
 	folders   map[string]*tree.Instance
-	leavers   []*script.Lane // of leaving handlers that may not have returned
-	entered   int            // how many players have
-	crowded   bool           // the log has said that touches are missed
-	snapshot  []byte         // the frame, while the tree stays as it is
+	leavers   []*script.Group // of leaving handlers that may not have returned
+	entered   int             // how many players have
+	crowded   bool            // the log has said that touches are missed
+	snapshot  []byte          // the frame, while the tree stays as it is
 }
 
 // NewStage makes the stage of a new generation, which hears nothing until Start.
@@ -55,8 +55,8 @@ func (h *Hub) NewStage(env *script.Env, scripts Scripts) *Stage {
 		walkers: map[*Player]bool{}, teamSizes: map[*tree.Instance]int{}, folders: map[string]*tree.Instance{},
 	}
 	h.capacity = env.Config.MaxPlayers
-	h.stage.Tree.OnChange, h.stage.Tree.OnLoss = env.WantTick, h.sendHeld
-	env.OnTick(h.stage.tick)
+	h.stage.Tree.OnChange, h.stage.Tree.OnLoss = env.Ticker.Request, h.sendHeld
+	env.Ticker.OnTick(h.stage.tick)
 	return h.stage
 }
 
@@ -71,7 +71,7 @@ func (s *Stage) tick(dt float64) {
 		s.hub.host.Log.Warn("too many parts overlap, so further touches are missed; spread them out, or turn canTouch off", "pairs", tree.MaxContacts)
 	}
 	if len(s.walkers) > 0 || s.Tree.Unsettled() {
-		s.env.WantTick()
+		s.env.Ticker.Request()
 	}
 }
 
@@ -84,7 +84,7 @@ func (s *Stage) Dropped() bool { return s.hub.stage != s }
 // leaversDone forgets the leaving handlers that have returned, oldest first, and
 // reports whether all have.
 func (s *Stage) leaversDone() bool {
-	for len(s.leavers) > 0 && s.leavers[0].Live() == 0 {
+	for len(s.leavers) > 0 && s.leavers[0].Unfinished() == 0 {
 		s.leavers = s.leavers[1:]
 	}
 	return len(s.leavers) == 0
@@ -132,7 +132,7 @@ func (s *Stage) enter(seat *Seat) {
 	s.entered++
 	seat.player = p
 	seat.awaitFlush()
-	p.lane.Moved = p.resume
+	p.lane.OnProgress = p.resume
 
 	p.queue = append(p.queue, func() {
 		p.Leaderstats()

@@ -5,90 +5,131 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"sync/atomic"
+	"sync"
 
 	"moudserver/persist"
 	"moudserver/runtime/luau/vm"
 )
 
-// An Op is one blocking call to package persist. It must not touch script
-// values or anything else of the script thread's, except inside back.Run.
-type Op func(ctx context.Context, back Back) error
+// An Op is work that may block. It must not touch script values or anything else of
+// the script thread's, except inside Callback.
+type Op func(ctx context.Context) error
 
-// Store runs op for the task t. On a lone server it runs at once. Under a fleet
-// it runs on another goroutine and only the task waits: to its coroutines the call
-// is no yield. If it is cancelled meanwhile, ctx ends and Store never returns.
-func (e *Env) Store(t *vm.Thread, op Op) error { return e.StoreOrUndo(t, op, nil) }
-
-// StoreOrUndo is Store for an op that acquires something. If op succeeds when t
-// is no longer there to take it, undo is called, on a goroutine that may block.
-func (e *Env) StoreOrUndo(t *vm.Thread, op Op, undo func()) error {
-	if e.DB.Fleet() && t.CanPause() {
-		return e.park(t, &call{op: op, undo: undo, store: true})
+// Call runs op, which uses package persist, for the task t.
+//
+// On a lone server op runs at once, on the script thread. Under a fleet, or if op returns
+// persist.ErrWouldBlock, it runs on another goroutine and only the task waits: to its
+// coroutines the call is no yield. If the task is cancelled meanwhile, ctx ends and Call
+// never returns. Where t may not wait, op always runs on the script thread.
+func Call(t *vm.Thread, op Op) error {
+	r := &EnvOf(t).calls
+	if !t.CanPause() {
+		return r.runBlocking(t, op)
 	}
-	return e.inline(t, op)
+	if !r.DB.Fleet() {
+		for r.callback != nil { // as it would under a fleet
+			r.AwaitEventEnd(t)
+		}
+		if err := r.runInline(r.nonBlocking, t, op); !errors.Is(err, persist.ErrWouldBlock) {
+			return err
+		}
+	}
+	return r.runAsync(&call{thread: t, task: r.TaskOf(t.Outermost()), storeCall: true}, op, t.Pause)
 }
 
-// inline runs op on the script thread.
-func (e *Env) inline(t *vm.Thread, op Op) error {
-	for e.callback != nil && t.CanPause() { // as it would under a fleet
-		e.WaitTurn(t)
+// Get is Call for an op with a result. It raises the op's error.
+func Get[T any](t *vm.Thread, op func(context.Context) (T, error)) (result T) {
+	Check(t, Call(t, func(ctx context.Context) (err error) {
+		result, err = op(ctx)
+		return err
+	}))
+	return result
+}
+
+// Await runs op on another goroutine while t yields, as it does in task.wait. If t is
+// cancelled or the generation ends, ctx ends and Await never returns.
+func Await(t *vm.Thread, op Op) error {
+	r := &EnvOf(t).calls
+	return r.runAsync(&call{thread: t, task: r.TaskOf(t)}, op, func() { t.Yield() })
+}
+
+// A callRunner runs the Ops of one generation.
+type callRunner struct {
+	*Scheduler
+	storeCalls int // made by Call, and running on other goroutines
+
+	inline      call            // stands for the innermost Op on the script thread
+	blocking    context.Context // of such an Op, if its task may not wait
+	nonBlocking context.Context // if it may
+
+	callback       context.Context // of the Callback that is running, if any
+	callbackPosted chan struct{}   // wakes an Op that blocks the script thread
+}
+
+func (r *callRunner) init(s *Scheduler) {
+	r.Scheduler, r.inline.runner, r.callbackPosted = s, r, make(chan struct{}, 1)
+	r.blocking = context.WithValue(s.life, callKey{}, &r.inline)
+	r.nonBlocking = persist.NonBlocking(r.blocking)
+}
+
+// A call is one run of an Op. Its fields belong to the script thread, but for the last.
+type call struct {
+	runner    *callRunner
+	thread    *vm.Thread
+	task      *Task // that waits; nil if the Op is on the script thread
+	storeCall bool
+
+	inCallback bool   // a callback of the Op is running
+	request    func() // a callback for the task to run
+	done       bool
+	err        error
+
+	mu        sync.Mutex
+	callback  func() // that the Op waits for
+	undo      func()
+	abandoned bool // the task will never see the result
+}
+
+// callKey finds, in the context of an Op, the *call that it belongs to.
+type callKey struct{}
+
+func (r *callRunner) runBlocking(t *vm.Thread, op Op) error {
+	ctx := r.blocking
+	if r.callback != nil {
+		ctx = context.WithValue(r.callback, callKey{}, &r.inline)
 	}
-	ctx := e.life
-	if e.callback != nil {
-		ctx = e.callback
-	}
-	if e.DB.Fleet() {
+	if r.DB.Fleet() {
 		// The script thread blocks, so other tasks' callbacks run only if this call needs them to.
-		ctx = persist.WithHelper(context.WithValue(ctx, callKey{}, (*call)(nil)), serveHolder)
+		ctx = persist.WithHelper(ctx, persist.Helper{Run: runHoldersCallback, Wake: r.callbackPosted})
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, e.DB.Limits().Timeout)
+		ctx, cancel = context.WithTimeout(ctx, r.DB.Limits().Timeout)
 		defer cancel()
 	}
-	var err error
-	t.Untimed(func() { err = op(ctx, Back{thread: t}) })
+	return r.runInline(ctx, t, op)
+}
+
+func (r *callRunner) runInline(ctx context.Context, t *vm.Thread, op Op) (err error) {
+	outer := r.inline.thread
+	r.inline.thread = t
+	defer func() { r.inline.thread = outer }()
+	t.Untimed(func() { err = op(ctx) })
 	return err
 }
 
-// Await runs fn on another goroutine while only the task t waits. If t is
-// cancelled or the generation ends, ctx ends and Await never returns.
-func (e *Env) Await(t *vm.Thread, fn func(ctx context.Context) error) error {
-	t.CheckYield()
-	return e.park(t, &call{op: func(ctx context.Context, _ Back) error { return fn(ctx) }})
-}
-
-// A call is an Op on another goroutine. Its fields belong to the script thread.
-type call struct {
-	op    Op
-	undo  func()
-	store bool
-
-	callback atomic.Pointer[func()] // that the Op waits for; it sets this
-
-	task      *Task
-	serving   bool   // that callback is running
-	request   func() // a callback for the task to run
-	done      bool
-	abandoned bool
-	err       error
-}
-
-func (e *Env) park(t *vm.Thread, c *call) error {
-	t.CheckYield()
-	owner, suspend := t, func() { t.Yield() }
-	if c.store {
-		owner, suspend = t.Outermost(), t.Pause
-	}
-	c.task = e.TaskOf(owner)
-	ctx, cancel := context.WithCancel(context.WithValue(e.life, callKey{}, c))
+func (r *callRunner) runAsync(c *call, op Op, suspend func()) error {
+	c.thread.CheckYield()
+	c.runner = r
+	ctx, cancel := context.WithCancel(context.WithValue(r.life, callKey{}, c))
+	returned := false
 	defer func() {
-		c.abandoned = true
-		cancel()
+		if cancel(); !returned {
+			c.abandon()
+		}
 	}()
-	e.count(c, +1)
+	r.count(c, +1)
 	go func() {
-		err := c.run(ctx, Back{thread: t, call: c})
-		e.Loop.Post(func() { e.finish(c, err) })
+		err := r.runRecovering(ctx, op)
+		r.Loop.Post(func() { r.finish(c, err) })
 	}()
 	for !c.done { // a script that resumes the thread itself changes nothing
 		suspend()
@@ -97,40 +138,60 @@ func (e *Env) park(t *vm.Thread, c *call) error {
 			request()
 		}
 	}
+	returned = true
 	return c.err
 }
 
-func (c *call) run(ctx context.Context, back Back) (err error) {
+func (r *callRunner) runRecovering(ctx context.Context, op Op) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
-			c.task.env.Log.Error("internal error in a call", "panic", p, "stack", string(debug.Stack()))
+			r.Log.Error("internal error in a call", "panic", p, "stack", string(debug.Stack()))
 			err = fmt.Errorf("internal error: %v", p)
 		}
 	}()
-	return c.op(ctx, back)
+	return op(ctx)
 }
 
-func (e *Env) finish(c *call, err error) {
-	e.count(c, -1)
-	if c.abandoned || e.phase == ended {
-		if err == nil && c.undo != nil {
-			e.DB.Go(func(context.Context) { c.undo() })
-		}
-		c.task.moved()
+func (r *callRunner) finish(c *call, err error) {
+	r.count(c, -1)
+	if c.abandoned || r.stopped {
+		c.task.progressed()
 	} else {
 		c.done, c.err = true, err
 		c.task.Resume()
 	}
 }
 
-func (e *Env) count(c *call, n int) {
-	e.waits += n
-	e.Loop.calls += n
-	if c.store {
-		e.storeCalls += n
-		if lane := c.task.lane; lane != nil {
-			lane.calls += n
+func (r *callRunner) count(c *call, n int) {
+	r.waits += n
+	r.Loop.calls += n
+	if c.storeCall {
+		r.storeCalls += n
+		if group := c.task.group; group != nil {
+			group.storeCalls += n
 		}
+	}
+}
+
+// OnAbandon is for an Op that has acquired something. undo is called, at once or later, if the
+// task is cancelled or its generation ends before the call returns. It must not block.
+func OnAbandon(ctx context.Context, undo func()) {
+	c := ctx.Value(callKey{}).(*call)
+	if c.task == nil {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.undo = undo; c.abandoned {
+		undo()
+	}
+}
+
+func (c *call) abandon() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.abandoned = true; c.undo != nil {
+		c.undo()
 	}
 }
 

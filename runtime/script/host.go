@@ -14,7 +14,7 @@ import (
 type Host struct {
 	Loop   *Loop
 	DB     *persist.DB
-	Out    *Outbox
+	Out    *OutputGate
 	Log    *slog.Logger // the server's own log, which does not wait for the output gate
 	Stdout io.Writer
 

@@ -21,13 +21,13 @@ type Loop struct {
 	posted []func()
 	wake   chan struct{}
 
-	ready  []func() // taken from posted; those from next on have yet to run
-	next   int
-	urgent []func() // run before any other event or timer
-	timers timerHeap
-	serial uint64
-	alarm  *time.Timer
-	calls  int // calls on other goroutines, each of which ends with a Post
+	ready   []func() // taken from posted; those from next on have yet to run
+	next    int
+	urgent  []func() // run before any other event or timer
+	timers  timerHeap
+	serial  uint64
+	sleeper *time.Timer
+	calls   int // calls on other goroutines, each of which ends with a Post
 
 	start   time.Time
 	virtual bool
@@ -36,7 +36,7 @@ type Loop struct {
 
 // NewLoop returns a loop on the system's clock.
 func NewLoop() *Loop {
-	return &Loop{wake: make(chan struct{}, 1), alarm: time.NewTimer(0), start: time.Now()}
+	return &Loop{wake: make(chan struct{}, 1), sleeper: time.NewTimer(0), start: time.Now()}
 }
 
 // NewVirtualLoop returns a loop whose clock stands still while anything runs,
@@ -91,6 +91,16 @@ func (l *Loop) RunUntil(done func() bool) {
 	}
 }
 
+// RunFor runs the loop until done returns true, for at most limit, and reports
+// whether it did. An event must not call it.
+func (l *Loop) RunFor(limit time.Duration, done func() bool) bool {
+	expired := false
+	timer := l.After(limit, func() { expired = true })
+	defer timer.Stop()
+	l.RunUntil(func() bool { return expired || done() })
+	return done()
+}
+
 // soon has fn run as soon as the present event is over.
 func (l *Loop) soon(fn func()) { l.urgent = append(l.urgent, fn) }
 
@@ -104,17 +114,17 @@ func (l *Loop) runUrgent() bool {
 	return true
 }
 
-// Advance runs the loop for d, and then until nothing is ready or in flight.
+// Advance runs the loop for d, and then until nothing is ready or under way.
 func (l *Loop) Advance(d time.Duration) {
 	reached := false
 	l.After(d, func() { reached = true })
-	l.RunUntil(func() bool { return reached && l.settled() && !l.timerDue() })
+	l.RunUntil(func() bool { return reached && l.drained() && !l.timerDue() })
 }
 
-// Stuck reports whether only another goroutine's Post could give the loop work.
-func (l *Loop) Stuck() bool { return len(l.timers) == 0 && l.settled() }
+// Idle reports whether only another goroutine's Post could give the loop work.
+func (l *Loop) Idle() bool { return len(l.timers) == 0 && l.drained() }
 
-func (l *Loop) settled() bool {
+func (l *Loop) drained() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.calls == 0 && len(l.urgent) == 0 && l.next == len(l.ready) && len(l.posted) == 0
@@ -155,10 +165,10 @@ func (l *Loop) sleep() {
 		l.skipped = l.timers[0].due
 		l.mu.Unlock()
 	default:
-		l.alarm.Reset(l.timers[0].due - l.Elapsed())
+		l.sleeper.Reset(l.timers[0].due - l.Elapsed())
 		select {
 		case <-l.wake:
-		case <-l.alarm.C:
+		case <-l.sleeper.C:
 		}
 	}
 }

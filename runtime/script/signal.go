@@ -12,7 +12,7 @@ type Signal struct {
 	// Connected, if set, is called after each new connection or wait.
 	Connected func()
 
-	env         *Env
+	scheduler   *Scheduler
 	name        string
 	scriptMade  bool
 	connections []*connection // never changed in place, but for appending: a Fire may be walking it
@@ -30,7 +30,7 @@ type connection struct {
 }
 
 // NewSignal returns a signal that only Go code can fire.
-func (e *Env) NewSignal(name string) *Signal { return &Signal{env: e, name: name} }
+func (s *Scheduler) NewSignal(name string) *Signal { return &Signal{scheduler: s, name: name} }
 
 // Count returns the number of handlers and waiting tasks. A nil Signal has none.
 func (s *Signal) Count() int {
@@ -54,8 +54,8 @@ func (s *Signal) fire(args []vm.Value, on *vm.Thread) {
 		return
 	}
 	for _, c := range s.connections {
-		if s.env.runaway {
-			s.env.Fail("runaway signal: " + s.name + " is fired from its own handlers without end")
+		if s.scheduler.runaway {
+			s.scheduler.Fail("runaway signal: " + s.name + " is fired from its own handlers without end")
 			return
 		}
 		if c.fires++; c.signal == nil || c.every > 1 && c.fires%c.every != 0 {
@@ -68,10 +68,10 @@ func (s *Signal) fire(args []vm.Value, on *vm.Thread) {
 		case c.wake != nil:
 			c.wake(args...)
 		case on == nil:
-			s.env.Spawn(c.handler, args...)
+			s.scheduler.Spawn(c.handler, args...)
 		default:
 			if err := on.Protect(func() { on.NoYield("a handler of "+s.name, func() { on.Call(c.handler, args...) }) }); err != nil {
-				s.env.Report(err)
+				s.scheduler.Report(err)
 			}
 		}
 	}
@@ -83,15 +83,15 @@ const Forever time.Duration = -1
 // Wait suspends t until the signal fires, and returns the arguments. It returns
 // none if the timeout passes first.
 func (s *Signal) Wait(t *vm.Thread, timeout time.Duration) []vm.Value {
-	return s.env.Park(t, func(wake func(...vm.Value)) func() {
+	return s.scheduler.Park(t, func(wake func(...vm.Value)) func() {
 		c := s.connect(&connection{wake: wake, once: true})
-		var alarm *Alarm
+		var timer *TaskTimer
 		if timeout != Forever {
-			alarm = s.env.Alarm(timeout, func() { wake() })
+			timer = s.scheduler.StartTimer(timeout, func() { wake() })
 		}
 		return func() {
 			c.disconnect()
-			alarm.Cancel()
+			timer.Cancel()
 		}
 	})
 }

@@ -35,7 +35,7 @@ func init() {
 			if !s.scriptMade {
 				t.Errorf("only the server fires %s; signal(name) makes one that scripts can fire", s.name)
 			}
-			s.env.CheckRoom(t)
+			s.scheduler.CheckTaskLimit(t)
 			s.Fire(t.Args()[1:]...)
 			return 0
 		}).
@@ -51,8 +51,8 @@ func init() {
 }
 
 // NewScriptSignal returns a signal that scripts may fire too.
-func (e *Env) NewScriptSignal(name string) *Signal {
-	return &Signal{env: e, name: name, scriptMade: true}
+func (s *Scheduler) NewScriptSignal(name string) *Signal {
+	return &Signal{scheduler: s, name: name, scriptMade: true}
 }
 
 // Value returns the signal as scripts see it.

@@ -9,7 +9,7 @@ import (
 // A Timer is a function that the loop will run once.
 type Timer struct {
 	loop   *Loop
-	owner  *Env // whose end stops the timer, if anyone's
+	owner  *Scheduler // whose end stops the timer, if anyone's
 	fn     func()
 	due    time.Duration
 	serial uint64 // orders timers that are due together
@@ -19,7 +19,7 @@ type Timer struct {
 // After has fn run on the script thread once d has passed.
 func (l *Loop) After(d time.Duration, fn func()) *Timer { return l.at(l.Elapsed()+d, nil, fn) }
 
-func (l *Loop) at(due time.Duration, owner *Env, fn func()) *Timer {
+func (l *Loop) at(due time.Duration, owner *Scheduler, fn func()) *Timer {
 	l.serial++
 	t := &Timer{loop: l, owner: owner, fn: fn, due: due, serial: l.serial}
 	heap.Push(&l.timers, t)
@@ -44,7 +44,7 @@ func (t *Timer) fire() {
 }
 
 // stopTimers cancels every timer of one generation.
-func (l *Loop) stopTimers(owner *Env) {
+func (l *Loop) stopTimers(owner *Scheduler) {
 	l.timers = slices.DeleteFunc(l.timers, func(t *Timer) bool {
 		if t.owner != owner {
 			return false

@@ -82,7 +82,7 @@ func (r *run) connect(t *vm.Thread, who players.Identity) vm.Value {
 			return fmt.Errorf("%s cannot join: %w", who.Name, err)
 		}
 		r.clients[seat] = c
-		if !r.host.RunFor(patience, func() bool { return seat.Player() != nil || c.closed }) || seat.Player() == nil {
+		if !r.host.Loop.RunFor(patience, func() bool { return seat.Player() != nil || c.closed }) || seat.Player() == nil {
 			return fmt.Errorf("%s cannot join: %s", who.Name, c.reason)
 		}
 		return nil
@@ -152,7 +152,7 @@ func invoke(t *vm.Thread, r *run) int {
 	var got answer
 	r.outside(t, func() error {
 		var answered bool
-		r.host.RunFor(patience, func() bool {
+		r.host.Loop.RunFor(patience, func() bool {
 			got, answered = c.answers[m.Call]
 			return answered || c.closed
 		})

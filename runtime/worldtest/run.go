@@ -91,7 +91,7 @@ func (r *run) runTest(ctx context.Context, file string, choose func(names []stri
 			chore := r.chores[0]
 			r.chores = r.chores[1:]
 			chore()
-		} else if !r.host.RunFor(patience, func() bool { return finished() || len(r.chores) > 0 }) {
+		} else if !r.host.Loop.RunFor(patience, func() bool { return finished() || len(r.chores) > 0 }) {
 			return "the test has waited for a day, for something that did not happen\n" + thread.Traceback()
 		}
 	}

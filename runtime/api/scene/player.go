@@ -82,7 +82,7 @@ func ban(t *vm.Thread, id string, at int) int {
 		t.ArgError(at+1, "the seconds must be 0 or more")
 	}
 	hub := s.stage.Hub()
-	script.Check(t, s.env.Store(t, func(ctx context.Context, _ script.Back) error { return hub.Ban(ctx, id, ban) }))
+	script.Check(t, script.Call(t, func(ctx context.Context) error { return hub.Ban(ctx, id, ban) }))
 	hub.Kick(id, ban.Error())
 	return 0
 }

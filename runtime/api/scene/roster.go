@@ -71,7 +71,7 @@ func init() {
 	rosterClass.Method("unban", func(t *vm.Thread, _ struct{}) int {
 		s, id := Of(t), checkID(t)
 		hub := s.stage.Hub()
-		script.Check(t, s.env.Store(t, func(ctx context.Context, _ script.Back) error { return hub.Unban(ctx, id) }))
+		script.Check(t, script.Call(t, func(ctx context.Context) error { return hub.Unban(ctx, id) }))
 		return 0
 	})
 }

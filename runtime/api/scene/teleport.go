@@ -29,7 +29,7 @@ func teleport(t *vm.Thread, seat *players.Seat) int {
 	seat.Travelling = true
 	defer func() { seat.Travelling = false }()
 	var frame []byte
-	script.Check(t, s.env.Store(t, func(ctx context.Context, _ script.Back) (err error) {
+	script.Check(t, script.Call(t, func(ctx context.Context) (err error) {
 		frame, err = dispatch(ctx, to, who)
 		return err
 	}))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"moudserver/persist/open"
+	"moudserver/persist/sessions"
 	"moudserver/runtime/place"
 )
 
@@ -73,7 +74,7 @@ func BenchmarkLargeSave(b *testing.B) {
 		w.awaitDisk()
 		b.StartTimer()
 	}
-	saves, _ := w.db.Store("p")
+	saves, _ := sessions.Of(w.db).Store("p")
 	data, _ := saves.Get(b.Context(), "1")
 	b.ReportMetric(float64(len(data)), "bytes")
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"moudserver/persist"
+	"moudserver/persist/sessions"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
 )
@@ -22,18 +23,19 @@ type change struct {
 // A part is one session's side of a change.
 type part struct {
 	*session
-	persist.Change
-	root   *vm.Table
-	before codec.Snapshot
-	after  []byte
+	purchase string // as in sessions.Change
+	message  int64
+	root     *vm.Table
+	before   codec.Snapshot
+	after    []byte
 }
 
 // newChange raises if a function is already changing one of the sessions.
-func newChange(t *vm.Thread, what string, sessions ...*session) *change {
+func newChange(t *vm.Thread, what string, changed ...*session) *change {
 	c := &change{what: what, undo: codec.Checkpoint{}}
-	for _, s := range sessions {
+	for _, s := range changed {
 		s.checkIdle(t)
-		c.parts = append(c.parts, part{session: s, Change: persist.Change{Session: s.held}})
+		c.parts = append(c.parts, part{session: s})
 	}
 	return c
 }
@@ -43,7 +45,7 @@ func newChange(t *vm.Thread, what string, sessions ...*session) *change {
 func (c *change) apply(t *vm.Thread, body func(*vm.Thread) bool) (err error) {
 	for i := range c.parts {
 		p := &c.parts[i]
-		if err := p.checkActive(); err != nil {
+		if err := p.CheckActive(); err != nil {
 			return err
 		}
 		if p.before, err = p.encode(); err != nil {
@@ -52,13 +54,13 @@ func (c *change) apply(t *vm.Thread, body func(*vm.Thread) bool) (err error) {
 	}
 	for i := range c.parts {
 		p := &c.parts[i]
-		p.busy, p.root = c.what, p.data
+		p.changing, p.root = c.what, p.data
 		p.tracker.BeginCheckpoint(c.undo)
 	}
 	kept := false
 	defer func() {
 		for _, p := range c.parts {
-			p.busy = ""
+			p.changing = ""
 			p.tracker.EndCheckpoint()
 		}
 		if !kept {
@@ -87,9 +89,9 @@ func (c *change) rollBack() {
 
 func (c *change) stage(t *vm.Thread) error {
 	for _, p := range c.parts {
-		p.announce(t, "")
+		p.fireSaving(t, "")
 	}
-	changes := make([]persist.Change, len(c.parts))
+	changes := make([]sessions.Change, len(c.parts))
 	for i := range c.parts {
 		p := &c.parts[i]
 		encoded, err := p.encode()
@@ -99,25 +101,19 @@ func (c *change) stage(t *vm.Thread) error {
 		for _, bad := range encoded.Dropped {
 			known := func(old error) bool { return old.Error() == bad.Error() }
 			if len(encoded.Dropped) > len(p.before.Dropped) && !slices.ContainsFunc(p.before.Dropped, known) {
-				return p.about(fmt.Errorf("%w: %w", persist.ErrRefused, bad))
+				return p.About(fmt.Errorf("%w: %w", persist.ErrRefused, bad))
 			}
 		}
-		if p.Snapshot, err = p.snapshot(t, encoded.Text, p.data); err != nil {
-			return err
+		p.after = encoded.Text
+		changes[i] = sessions.Change{
+			Session: p.Session, Data: p.after, Rules: p.options.rulesOn(onThread(t), p.data), Purchase: p.purchase, Message: p.message,
 		}
-		changes[i], p.after = p.Change, encoded.Text
 	}
-	if err := c.parts[0].store.env.DB.StageChanges(changes...); err != nil {
-		return err
-	}
-	for _, p := range c.parts {
-		p.staged = p.after
-	}
-	return nil
+	return sessions.StageChanges(changes...)
 }
 
-// settle waits until the changes that s has staged are stored.
-func (s *session) settle(t *vm.Thread) error {
+// flushChange waits until the changes that s has staged are stored.
+func (s *session) flushChange(t *vm.Thread) error {
 	err := s.flush(t)
 	if errors.Is(err, persist.ErrRefused) { // of a later save
 		s.warn(nil, err)
@@ -127,41 +123,37 @@ func (s *session) settle(t *vm.Thread) error {
 }
 
 // commit applies the change and waits until it is stored. If the database does
-// not take it, it is taken back, unless the game has built on it meanwhile.
+// not take it, it is reverted, unless the game has built on it meanwhile.
 func (c *change) commit(t *vm.Thread, body func(*vm.Thread)) error {
 	if err := c.apply(t, func(t *vm.Thread) bool { body(t); return true }); err != nil {
 		return err
 	}
-	err := c.parts[0].settle(t)
+	err := c.parts[0].flushChange(t)
 	for _, p := range c.parts[1:] {
-		p.hear()
+		p.poll()
 	}
-	if err == nil || errors.Is(err, persist.ErrEnded) || c.takeBack(t) {
+	if err == nil || errors.Is(err, sessions.ErrEnded) || c.revert(t) {
 		return err
 	}
 	return fmt.Errorf("%w: %w", errPending, err)
 }
 
-// takeBack stages the data as it was, so that it replaces the change wherever that has got to.
-func (c *change) takeBack(t *vm.Thread) bool {
-	changes := make([]persist.Change, len(c.parts))
+// revert stages the data as it was, so that it replaces the change wherever that has got to.
+func (c *change) revert(t *vm.Thread) bool {
+	changes := make([]sessions.Change, len(c.parts))
 	for i, p := range c.parts {
 		now, err := p.encode()
 		if err != nil || !bytes.Equal(now.Text, p.after) {
 			return false
 		}
-		changes[i].Session = p.held
-		if changes[i].Snapshot, err = p.snapshot(t, p.before.Text, nil); err != nil {
-			return false
-		}
+		changes[i] = sessions.Change{Session: p.Session, Data: p.before.Text, Rules: p.options.rulesOn(onThread(t), nil)}
 	}
-	if c.parts[0].store.env.DB.StageChanges(changes...) != nil {
+	if sessions.StageChanges(changes...) != nil {
 		return false
 	}
 	c.rollBack()
 	for _, p := range c.parts {
-		p.staged = p.before.Text
-		p.held.FlushLater()
+		p.FlushLater()
 	}
 	return true
 }

@@ -8,6 +8,7 @@ import (
 
 	"moudserver/persist"
 	"moudserver/persist/backend"
+	"moudserver/persist/sessions"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/script"
@@ -27,22 +28,22 @@ func edit(t *vm.Thread, st *store) int {
 func (st *store) edit(t *vm.Thread, key string, fn func(*vm.Thread, vm.Value)) (data []byte, err error) {
 	const what = "edit's function"
 	for tries := 1; ; tries++ {
-		if s := st.sessions[key]; s != nil {
+		if s := st.open[key]; s != nil {
 			c := newChange(t, what, s)
 			err := c.commit(t, func(t *vm.Thread) { fn(t, s.data.Value()) })
 			return c.parts[0].after, err
 		}
-		err = st.call(t, func(ctx context.Context, saves persist.Store, back script.Back) (err error) {
+		err = st.call(t, func(ctx context.Context, saves sessions.Store) (err error) {
 			data, err = saves.Edit(ctx, key, func(ctx context.Context, old []byte) (data []byte, _ error) {
 				var bad error
-				if err := back.Run(ctx, what, func(t *vm.Thread) {
+				if err := script.Callback(ctx, what, func(t *vm.Thread) {
 					v := codec.Stored(t, old)
 					fn(t, v)
 					data, bad = codec.Encode(v)
 				}); err != nil || bad == nil {
 					return data, err
 				}
-				return nil, st.plain.About(key, fmt.Errorf("%w: %w", persist.ErrRefused, bad))
+				return nil, st.saves.About(key, fmt.Errorf("%w: %w", persist.ErrRefused, bad))
 			})
 			return err
 		})
@@ -50,7 +51,10 @@ func (st *store) edit(t *vm.Thread, key string, fn func(*vm.Thread, vm.Value)) (
 		if !errors.Is(err, persist.ErrOpen) || !t.CanPause() || tries == backend.MaxTries {
 			return data, err
 		}
-		_ = st.env.SlowWrite(t, func(context.Context, script.Back) error {
+		_ = script.Call(t, func(ctx context.Context) error {
+			if !persist.MayBlock(ctx) {
+				return persist.ErrWouldBlock
+			}
 			time.Sleep(time.Millisecond << tries)
 			return nil
 		})
@@ -63,21 +67,21 @@ func trade(t *vm.Thread, st *store) int {
 		t.Errorf("a trade needs two different keys, but both are %q", keys[0])
 	}
 	for _, key := range keys {
-		if st.sessions[key] == nil {
-			return t.Return(outcome(st.plain.About(key, errNotHere)).Value())
+		if st.open[key] == nil {
+			return t.Return(outcome(st.saves.About(key, errNotHere)).Value())
 		}
 	}
-	a, b := st.sessions[keys[0]], st.sessions[keys[1]]
+	a, b := st.open[keys[0]], st.open[keys[1]]
 	err := newChange(t, "trade's function", a, b).commit(t, func(t *vm.Thread) { t.Call(fn, a.data.Value(), b.data.Value()) })
 	return t.Return(outcome(err).Value())
 }
 
 func grant(t *vm.Thread, s *session) int {
 	id, fn := codec.CheckKey(t, 2), t.CheckFunction(3)
-	script.Check(t, persist.CheckLength("a purchase id", id, persist.MaxPurchaseID))
+	script.Check(t, persist.CheckLength("a purchase id", id, sessions.MaxPurchaseID))
 	s.checkIdle(t)
 	if err := s.grant(t, id, fn); err != nil {
-		s.store.env.Warn(s.about(fmt.Errorf("has not stored the purchase %q: %w", id, err)).Error())
+		s.store.env.Warn(s.About(fmt.Errorf("has not stored the purchase %q: %w", id, err)).Error())
 		return t.Return(vm.Bool(false), vm.String(err.Error()))
 	}
 	return t.Return(vm.Bool(true))
@@ -85,18 +89,18 @@ func grant(t *vm.Thread, s *session) int {
 
 func (s *session) grant(t *vm.Thread, id string, fn vm.Value) error {
 	stored := false
-	if err := s.store.env.Store(t, func(ctx context.Context, _ script.Back) (err error) {
-		stored, err = s.held.Granted(ctx, id)
+	if err := script.Call(t, func(ctx context.Context) (err error) {
+		stored, err = s.Granted(ctx, id)
 		return err
 	}); err != nil || stored {
 		return err
 	}
-	if !s.held.Granting(id) {
+	if !s.Granting(id) {
 		c := newChange(t, "grant's function", s)
-		c.parts[0].Purchase = id
+		c.parts[0].purchase = id
 		if err := c.apply(t, func(t *vm.Thread) bool { t.Call(fn, s.data.Value()); return true }); err != nil {
 			return err
 		}
 	}
-	return s.settle(t)
+	return s.flushChange(t)
 }

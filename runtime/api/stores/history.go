@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"moudserver/persist"
+	"moudserver/persist/sessions"
 	"moudserver/runtime/api/options"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/script"
@@ -15,8 +16,8 @@ import (
 func versions(t *vm.Thread, st *store) int {
 	key, f := checkKey(t, 2), options.Read(t, 3, "from", "to", "newestFirst", "limit")
 	from, to, limit := f.Number("from", math.Inf(-1)), f.Number("to", math.Inf(1)), f.Count("limit", 100)
-	var kept []persist.Version
-	script.Check(t, st.call(t, func(ctx context.Context, saves persist.Store, _ script.Back) (err error) {
+	var kept []sessions.Version
+	script.Check(t, st.call(t, func(ctx context.Context, saves sessions.Store) (err error) {
 		kept, err = saves.Versions(ctx, key)
 		return err
 	}))
@@ -47,7 +48,7 @@ func checkVersion(t *vm.Thread, n int) int64 {
 
 func readVersion(t *vm.Thread, st *store) int {
 	key, number := checkKey(t, 2), checkVersion(t, 3)
-	return st.read(t, func(ctx context.Context, saves persist.Store) ([]byte, error) {
+	return st.read(t, func(ctx context.Context, saves sessions.Store) ([]byte, error) {
 		return saves.ReadVersion(ctx, key, number)
 	})
 }
@@ -55,7 +56,7 @@ func readVersion(t *vm.Thread, st *store) int {
 func restore(t *vm.Thread, st *store) int {
 	key, number := checkKey(t, 2), checkVersion(t, 3)
 	var purchases []string
-	err := st.call(t, func(ctx context.Context, saves persist.Store, _ script.Back) (err error) {
+	err := st.call(t, func(ctx context.Context, saves sessions.Store) (err error) {
 		purchases, err = saves.Restore(ctx, key, number)
 		return err
 	})
@@ -70,12 +71,12 @@ func restore(t *vm.Thread, st *store) int {
 
 func erase(t *vm.Thread, st *store) int {
 	key := checkKey(t, 2)
-	if s := st.sessions[key]; s != nil {
+	if s := st.open[key]; s != nil {
 		s.checkIdle(t)
 	}
-	script.Check(t, st.call(t, func(ctx context.Context, saves persist.Store, _ script.Back) error { return saves.Erase(ctx, key) }))
-	if s := st.sessions[key]; s != nil {
-		s.hear()
+	script.Check(t, st.call(t, func(ctx context.Context, saves sessions.Store) error { return saves.Erase(ctx, key) }))
+	if s := st.open[key]; s != nil {
+		s.poll()
 	}
 	return 0
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/sessions"
 	"moudserver/runtime/api/options"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
@@ -19,8 +19,8 @@ const defaultLoadTimeout = 120 // seconds
 
 var errLoadTimeout = errors.New("the load timed out")
 
-// A request says how a script wants a session opened.
-type request struct {
+// A loadRequest says how a script wants a session opened.
+type loadRequest struct {
 	handOver bool
 	timeout  time.Duration
 	cancel   vm.Value // a function, or nil
@@ -34,7 +34,7 @@ func checkKey(t *vm.Thread, n int) string {
 }
 
 func openSession(t *vm.Thread, st *store) int {
-	s, err := st.open(t, checkKey(t, 2), request{timeout: defaultLoadTimeout * time.Second})
+	s, err := st.load(t, checkKey(t, 2), loadRequest{timeout: defaultLoadTimeout * time.Second})
 	script.Check(t, err)
 	return t.Return(s.value)
 }
@@ -45,8 +45,8 @@ func load(t *vm.Thread, st *store) int {
 	if seconds <= 0 {
 		f.Refuse("timeout", "more than 0")
 	}
-	s, err := st.open(t, key, request{
-		handOver: !f.Bool("quiet", false) && st.env.DB.Fleet(),
+	s, err := st.load(t, key, loadRequest{
+		handOver: !f.Bool("quiet", false),
 		timeout:  place.Seconds(seconds),
 		cancel:   f.Function("cancel"),
 	})
@@ -57,47 +57,57 @@ func load(t *vm.Thread, st *store) int {
 	return t.Return(result.Value())
 }
 
-func (st *store) open(t *vm.Thread, key string, r request) (*session, error) {
+func (st *store) load(t *vm.Thread, key string, r loadRequest) (*session, error) {
 	s := &session{store: st, options: st.options}
-	var claimed atomic.Pointer[persist.Session]
-	defer func() { // also when the task is cancelled
-		if held := claimed.Load(); held != s.held {
-			held.Abandon()
-		}
-	}()
 	var data []byte
-	err := st.call(t, func(ctx context.Context, saves persist.Store, back script.Back) error {
-		wanted := func() error {
-			return st.stillWanted(r, func(what string, body func(*vm.Thread)) error { return back.Run(ctx, what, body) })
-		}
+	err := st.call(t, func(ctx context.Context, saves sessions.Store) (err error) {
+		check := func() error { return st.checkWanted(r, inCall(ctx)) }
 		timed, cancel := context.WithTimeoutCause(ctx, r.timeout, errLoadTimeout)
 		defer cancel()
-		held, loaded, err := saves.Load(timed, key, persist.LoadOptions{
-			HandOver: r.handOver, Check: wanted, Wake: func() { st.env.Post(s.hear) },
-		})
-		if err != nil {
+		if s.Session, data, err = saves.Load(timed, key, sessions.LoadOptions{HandOver: r.handOver, Check: check}); err != nil {
 			if context.Cause(timed) == errLoadTimeout && !errors.Is(err, errLoadTimeout) {
 				err = fmt.Errorf("%w: %w", errLoadTimeout, err)
 			}
 			return err
 		}
-		data = loaded
-		if claimed.Store(held); ctx.Err() != nil {
-			held.Abandon()
-			return ctx.Err()
-		}
-		return wanted()
+		script.OnAbandon(ctx, s.Abandon)
+		return check()
 	})
 	if err == nil {
-		err = s.begin(claimed.Load(), data)
+		err = s.attach(data)
+	}
+	if err != nil && s.Session != nil {
+		s.Abandon()
 	}
 	return s, err
 }
 
-// stillWanted returns why a load should stop, if it should. Any goroutine may call it.
-func (st *store) stillWanted(r request, run runner) error {
+// attach gives a session that has loaded its live data, and adds it to its store.
+func (s *session) attach(data []byte) error {
+	st := s.store
 	if st.closing.Load() {
-		return persist.ErrClosing
+		return sessions.ErrClosing
+	}
+	v, err := s.tracker.Load(data)
+	if err != nil {
+		return s.About(fmt.Errorf("%w: %w", persist.ErrForeign, err))
+	}
+	s.data, _ = v.Table()
+	st.opened++
+	s.serial, s.value = st.opened, sessionClass.New(s)
+	if earlier := st.open[s.Key()]; earlier != nil {
+		earlier.poll() // it has been lost, and is yet to learn of it
+	}
+	st.open[s.Key()] = s
+	s.startAutosave()
+	s.OnEvents(func() { st.env.Post(s.poll) })
+	return nil
+}
+
+// checkWanted returns why a load should stop, if it should. Any goroutine may call it.
+func (st *store) checkWanted(r loadRequest, run runner) error {
+	if st.closing.Load() {
+		return sessions.ErrClosing
 	}
 	if r.cancel.IsNil() {
 		return nil

@@ -7,23 +7,23 @@ import (
 	"slices"
 	"time"
 
-	"moudserver/persist"
+	"moudserver/persist/sessions"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/script"
 )
 
-// A mailbox holds a session's handlers, and the messages that none has taken.
+// A mailbox holds a session's handlers, and the messages that none has processed.
 type mailbox struct {
 	handlers   []vm.Value
-	waiting    []*letter
+	waiting    []*pendingMessage
 	last       int64 // the ID of the newest message fetched
 	delivering bool
-	settling   int // tasks that wait for the handlers' work to be stored
+	waiters    int // tasks that wait for the handlers' work to be stored
 }
 
-type letter struct {
-	persist.Message
+type pendingMessage struct {
+	sessions.Message
 	offered   int // to this many handlers
 	processed bool
 }
@@ -33,8 +33,8 @@ func message(t *vm.Thread, st *store) int {
 	if data == nil {
 		t.ArgError(3, "a message cannot be nil")
 	}
-	err := st.call(t, func(ctx context.Context, saves persist.Store, _ script.Back) error { return saves.Send(ctx, key, data) })
-	if s := st.sessions[key]; s != nil && err == nil && t.CanPause() {
+	err := st.call(t, func(ctx context.Context, saves sessions.Store) error { return saves.Send(ctx, key, data) })
+	if s := st.open[key]; s != nil && err == nil && t.CanPause() {
 		s.receive(t)
 	}
 	return t.Return(outcome(err).Value())
@@ -60,27 +60,27 @@ func (s *session) receive(t *vm.Thread) {
 	}
 	// If this task is cancelled or the read fails, another try follows.
 	retry := env.After(time.Second, s.collectMail)
-	var fetched []persist.Message
+	var fetched []sessions.Message
 	after := box.last
-	if env.Store(t, func(ctx context.Context, _ script.Back) (err error) {
-		fetched, err = s.held.Mail(ctx, after)
+	if script.Call(t, func(ctx context.Context) (err error) {
+		fetched, err = s.Mail(ctx, after)
 		return err
 	}) != nil {
 		return
 	}
 	for _, m := range fetched {
 		if m.ID > box.last {
-			box.last, box.waiting = m.ID, append(box.waiting, &letter{Message: m})
+			box.last, box.waiting = m.ID, append(box.waiting, &pendingMessage{Message: m})
 		}
 	}
-	if s.busy != "" || box.delivering {
+	if s.changing != "" || box.delivering {
 		return
 	}
 	retry.Stop()
-	if s.deliver(t) || box.settling > 0 {
-		box.settling++
-		defer func() { box.settling-- }()
-		_ = s.settle(t) // what is not stored now is stored later, or delivered again
+	if s.deliver(t) || box.waiters > 0 {
+		box.waiters++
+		defer func() { box.waiters-- }()
+		_ = s.flushChange(t) // what is not stored now is stored later, or delivered again
 	}
 }
 
@@ -90,19 +90,19 @@ func (s *session) deliver(t *vm.Thread) (progress bool) {
 	box.delivering = true
 	defer func() {
 		box.delivering = false
-		box.waiting = slices.DeleteFunc(box.waiting, func(l *letter) bool { return l.processed })
+		box.waiting = slices.DeleteFunc(box.waiting, func(m *pendingMessage) bool { return m.processed })
 	}()
-	for _, l := range box.waiting {
-		for !l.processed && l.offered < len(box.handlers) && s.active() {
-			l.offered++
-			s.offer(t, l, box.handlers[l.offered-1])
+	for _, m := range box.waiting {
+		for !m.processed && m.offered < len(box.handlers) && s.active() {
+			m.offered++
+			s.offer(t, m, box.handlers[m.offered-1])
 		}
-		progress = progress || l.processed
+		progress = progress || m.processed
 	}
 	return progress
 }
 
-func (s *session) offer(t *vm.Thread, l *letter, handler vm.Value) {
+func (s *session) offer(t *vm.Thread, m *pendingMessage, handler vm.Value) {
 	running, taken := true, false
 	defer func() { running = false }()
 	processed := vm.NewFunc("processed", func(t *vm.Thread) int {
@@ -113,12 +113,12 @@ func (s *session) offer(t *vm.Thread, l *letter, handler vm.Value) {
 		return 0
 	})
 	c := newChange(t, "a message handler", s)
-	c.parts[0].Message = l.ID
+	c.parts[0].message = m.ID
 	err := c.apply(t, func(t *vm.Thread) bool {
-		t.Call(handler, codec.Stored(t, l.Data), processed)
+		t.Call(handler, codec.Stored(t, m.Data), processed)
 		return taken
 	})
-	l.processed = taken && err == nil
+	m.processed = taken && err == nil
 	if raised, ok := errors.AsType[*vm.Error](err); ok {
 		s.store.env.Report(raised)
 	} else if err != nil {

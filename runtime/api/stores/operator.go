@@ -6,6 +6,7 @@ import (
 
 	"moudserver/internal/jsontext"
 	"moudserver/persist"
+	"moudserver/persist/sessions"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/script"
@@ -13,21 +14,21 @@ import (
 
 // Do runs fn on a store of a running world, under the options that its scripts
 // gave. t is a task, which may wait; fn may run on another goroutine.
-func Do(t *vm.Thread, name string, fn func(ctx context.Context, saves persist.Store) error) error {
+func Do(t *vm.Thread, name string, fn func(ctx context.Context, saves sessions.Store) error) error {
 	st, err := registries.Of(script.EnvOf(t)).store(name)
 	if err != nil {
 		return err
 	}
-	return st.call(t, func(ctx context.Context, saves persist.Store, _ script.Back) error { return fn(ctx, saves) })
+	return st.call(t, fn)
 }
 
 // Live returns the JSON of the session that is open on a key here, or nil.
 func Live(t *vm.Thread, name, key string) ([]byte, error) {
 	st := registries.Of(script.EnvOf(t)).stores[name]
-	if st == nil || st.sessions[key] == nil {
+	if st == nil || st.open[key] == nil {
 		return nil, nil
 	}
-	encoded, err := st.sessions[key].encode()
+	encoded, err := st.open[key].encode()
 	return encoded.Text, err
 }
 
@@ -54,7 +55,7 @@ func Edit(t *vm.Thread, name, key string, fn func(old []byte) ([]byte, error)) (
 func (st *store) replace(key string, data vm.Value, fn func(old []byte) ([]byte, error)) error {
 	table, _ := data.Table()
 	tracker := new(codec.Tracker) // which leaves bad values out, as a save does
-	if s := st.sessions[key]; s != nil && s.data == table {
+	if s := st.open[key]; s != nil && s.data == table {
 		tracker = &s.tracker
 	}
 	encoded, err := tracker.Snapshot(table)
@@ -74,7 +75,7 @@ func (st *store) replace(key string, data vm.Value, fn func(old []byte) ([]byte,
 		return err
 	}
 	if !wanted.IsTable() {
-		return st.plain.About(key, fmt.Errorf("%w: a profile must be a table", persist.ErrRefused))
+		return st.saves.About(key, fmt.Errorf("%w: a profile must be a table", persist.ErrRefused))
 	}
 	patch(table, old, wanted)
 	return nil

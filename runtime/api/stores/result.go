@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"moudserver/persist"
+	"moudserver/persist/sessions"
 	"moudserver/runtime/luau/vm"
 )
 
@@ -22,19 +23,19 @@ var reasons = []struct {
 	{errCancelled, "cancelled"},
 	{errNotHere, "notHere"},
 	{errPending, "pending"},
-	{persist.ErrClosing, "closing"},
+	{sessions.ErrClosing, "closing"},
 	{persist.ErrRefused, "refused"},
 	{persist.ErrForeign, "foreign"},
 	{persist.ErrNewerSchema, "newerSchema"},
 	{persist.ErrMigration, "migration"},
 	{persist.ErrSchema, "schema"},
-	{persist.ErrOutbid, "outbid"},
+	{sessions.ErrOutbid, "outbid"},
 	{errLoadTimeout, "timeout"},
 	{persist.ErrOpen, "open"},
 	{persist.ErrInUse, "inUse"},
-	{persist.ErrEnded, "lost"},
-	{persist.ErrMailFull, "full"},
-	{persist.ErrNoVersion, "noVersion"},
+	{sessions.ErrEnded, "lost"},
+	{sessions.ErrMailFull, "full"},
+	{sessions.ErrNoVersion, "noVersion"},
 	{context.Canceled, "closing"},
 }
 

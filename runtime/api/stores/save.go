@@ -2,63 +2,76 @@ package stores
 
 import (
 	"bytes"
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
+	"time"
 
 	"moudserver/persist"
 	"moudserver/persist/schema"
+	"moudserver/persist/sessions"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/script"
 )
 
-// maxInlineSave is the size up to which a lone server checks and packs a save on the script thread.
-const maxInlineSave = 32 << 10
+const (
+	// autosaveEvery leaves time for the write, so that a crash loses under a second of play.
+	autosaveEvery = 900 * time.Millisecond
+	autosaveSlots = 90
+
+	// tooLargePause is the wait after encoding gave up on the size of the data.
+	// Each such try starts from nothing, and can hold the script thread for a second.
+	tooLargePause = 15 * time.Second
+
+	maxWarnings    = 100 // for one session
+	refusalWarning = ""  // stands for any refusal, since their messages hold sizes
+)
 
 func save(t *vm.Thread, s *session) int {
 	s.checkIdle(t)
-	s.announce(t, "")
-	script.Check(t, s.checkActive())
-	dropped, refused := s.stage(t, true)
+	s.fireSaving(t, "")
+	script.Check(t, s.CheckActive())
+	dropped, refused := s.stage(t, nil)
 	s.raise(t, dropped, refused, s.flush(t))
 	return t.Return(vm.Bool(true))
 }
 
-func release(t *vm.Thread, s *session) int {
-	s.checkIdle(t)
-	if s.active() {
-		dropped, refused := s.leave(t, persist.Released)
-		s.raise(t, dropped, refused, s.flush(t))
-	}
-	return 0
+// startAutosave gives the session the next slot of the period, so that sessions opened
+// together are not saved together.
+func (s *session) startAutosave() {
+	slot := time.Duration(s.serial%autosaveSlots) * (autosaveEvery / autosaveSlots)
+	s.scheduleAutosave(autosaveEvery - slot)
 }
 
-// raise reports the gravest thing that went wrong with a save, once its work is done.
-func (s *session) raise(t *vm.Thread, dropped []error, refused, failed error) {
-	switch {
-	case refused != nil:
-		script.Check(t, refused)
-	case errors.Is(failed, persist.ErrRefused), errors.Is(failed, persist.ErrEnded):
-		script.Check(t, failed)
-	case failed != nil:
-		script.Check(t, s.about(fmt.Errorf("is not stored yet, and will be once the database takes it: %w", failed)))
-	case len(dropped) > 0:
-		script.Check(t, s.leftOut(errors.Join(dropped...)))
-	}
+func (s *session) scheduleAutosave(d time.Duration) {
+	env := s.store.env
+	s.autosave = env.After(s.store.manager.AlignSave(env.Loop.Elapsed(), d), s.saveIfChanged)
 }
 
-func (s *session) leftOut(err error) error {
-	return s.about(fmt.Errorf("was saved without what cannot be stored: %w", err))
-}
-
-// announce fires saving, with the reason if the save is the last.
-func (s *session) announce(t *vm.Thread, last persist.EndReason) {
-	if s.saving.Count() == 0 || s.announcing || !s.active() {
+func (s *session) saveIfChanged() {
+	s.scheduleAutosave(autosaveEvery)
+	t := s.store.env.VM.Main()
+	if s.fireSaving(t, ""); !s.active() {
 		return
 	}
-	s.announcing = true
-	defer func() { s.announcing = false }()
+	before, _ := s.Recent()
+	s.warn(s.stage(t, before))
+	if s.tooLarge {
+		s.autosave.Stop()
+		s.scheduleAutosave(tooLargePause)
+	} else if after, _ := s.Recent(); !bytes.Equal(before, after) {
+		s.FlushSoon(s.store.env.Context())
+	}
+}
+
+// fireSaving fires saving, with the reason if the save is the last.
+func (s *session) fireSaving(t *vm.Thread, last sessions.EndReason) {
+	if s.saving.Count() == 0 || s.inSaving || !s.active() {
+		return
+	}
+	s.inSaving = true
+	defer func() { s.inSaving = false }()
 	// A handler that breaks a limit stops the rest, and must not cost the save.
 	_ = t.Protect(func() {
 		if last == "" {
@@ -69,83 +82,76 @@ func (s *session) announce(t *vm.Thread, last persist.EndReason) {
 	})
 }
 
-// snapshot runs the store's functions on the text of the data.
-func (s *session) snapshot(t *vm.Thread, text []byte, live *vm.Table) (persist.Snapshot, error) {
-	snapshot, err := s.store.plain.With(s.options.rulesOn(onThread(t), live)).Snapshot(text)
-	if err != nil {
-		return snapshot, s.about(err)
+// stage encodes the data and stages it, unless its text equals unchanged. It returns the
+// values that were left out, and why nothing was staged.
+func (s *session) stage(t *vm.Thread, unchanged []byte) (dropped []error, refused error) {
+	encoded, err := s.encode()
+	if err == nil && !bytes.Equal(encoded.Text, unchanged) {
+		err = s.Stage(encoded.Text, s.options.rulesOn(onThread(t), s.data))
 	}
-	return snapshot, nil
+	if err != nil {
+		return nil, err
+	}
+	return encoded.Dropped, nil
 }
 
 func (s *session) encode() (codec.Snapshot, error) {
 	encoded, err := s.tracker.Snapshot(s.data)
-	if s.overflowed = err != nil; s.overflowed {
-		return encoded, s.about(fmt.Errorf("%w: %w", persist.ErrRefused, err))
+	if s.tooLarge = err != nil; s.tooLarge {
+		return encoded, s.About(fmt.Errorf("%w: %w", persist.ErrRefused, err))
 	}
 	if s.options != nil && len(encoded.Dropped) > 0 {
+		staged, stored := s.Recent()
 		withGaps := func() schema.Torn { return torn(s.data.Value(), nil) }
-		encoded.Text = s.options.rules.Mend(encoded.Text, withGaps, s.staged, s.good)
+		encoded.Text = s.options.rules.Mend(encoded.Text, withGaps, staged, stored)
 	}
 	return encoded, nil
 }
 
-// leave stages the last save and begins the release, whatever a script's function raises.
-func (s *session) leave(t *vm.Thread, reason persist.EndReason) (dropped []error, refused error) {
-	s.announce(t, reason)
-	if !s.active() { // a handler released it
-		return nil, nil
-	}
-	// The last good code is about to run again, and must still be able to load the save.
-	if !s.store.env.Rejected || !s.held.Upgrades() {
-		dropped, refused = s.stage(t, true)
-	}
-	s.held.BeginRelease(reason)
-	s.deactivate(reason)
-	return dropped, refused
-}
-
-func (s *session) deactivate(reason persist.EndReason) {
-	if s.active() {
-		s.reason = reason
-		s.timer.Stop()
-		codec.Freeze(s.data.Value())
-		delete(s.store.sessions, s.held.Key())
-	}
-}
-
 // flush waits until what is staged is stored, and fires the signals that follow.
 func (s *session) flush(t *vm.Thread) error {
-	env, returned := s.store.env, false
-	call := env.Store
-	if len(s.staged) > maxInlineSave {
-		call = env.SlowWrite
-	}
-	s.flushing++
+	returned := false
+	s.waiters++
 	defer func() {
-		if s.flushing--; !returned { // the task was cancelled
-			s.held.FlushLater()
+		if s.waiters--; !returned { // the task was cancelled
+			s.FlushLater()
 		}
 	}()
-	err := call(t, func(ctx context.Context, _ script.Back) error { return s.held.Flush(ctx) })
+	err := script.Call(t, s.Flush)
 	returned = true
-	s.hear()
+	s.poll()
 	return err
 }
 
-// stage hands the data over for storing, unless it is unchanged and always is not set.
-func (s *session) stage(t *vm.Thread, always bool) (dropped []error, refused error) {
-	encoded, err := s.encode()
-	if err != nil {
-		return nil, err
+// raise reports the gravest thing that went wrong with a save, once its work is done.
+func (s *session) raise(t *vm.Thread, dropped []error, refused, failed error) {
+	if !sessions.IsFinal(failed) {
+		failed = s.About(fmt.Errorf("is not stored yet, and will be once the database takes it: %w", failed))
 	}
-	if !always && bytes.Equal(encoded.Text, s.staged) {
-		return encoded.Dropped, nil
+	if script.Check(t, cmp.Or(refused, failed)); len(dropped) > 0 {
+		script.Check(t, s.leftOut(errors.Join(dropped...)))
 	}
-	s.staged = encoded.Text
-	snapshot, err := s.snapshot(t, encoded.Text, s.data)
-	if err != nil {
-		return nil, err
+}
+
+// warn logs what a save that no script waits for had to leave out, each thing once.
+func (s *session) warn(dropped []error, refused error) {
+	once := func(topic string, err error) {
+		if s.warned == nil {
+			s.warned = map[string]bool{}
+		}
+		if !s.warned[topic] && (len(s.warned) < maxWarnings || topic == refusalWarning) {
+			s.warned[topic] = true
+			s.store.env.Warn(err.Error())
+		}
 	}
-	return encoded.Dropped, s.held.Stage(snapshot)
+	for _, err := range dropped {
+		once(err.Error(), s.leftOut(err))
+	}
+	if refused != nil && !errors.Is(refused, sessions.ErrEnded) {
+		once(refusalWarning, refused)
+	}
+}
+
+func (s *session) leftOut(err error) error {
+	return s.About(fmt.Errorf("was saved without what cannot be stored: %w", err))
 }

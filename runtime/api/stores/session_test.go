@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"moudserver/persist"
+	"moudserver/persist/sessions"
 	"moudserver/runtime/api/stores"
 	"moudserver/runtime/luau/vm"
 )
@@ -202,7 +203,7 @@ func TestOperatorsEditGoesThroughTheLiveSession(t *testing.T) {
 	}
 	var filled []byte
 	w.Env().Go(func(thread *vm.Thread) {
-		_ = stores.Do(thread, "p", func(ctx context.Context, saves persist.Store) (err error) {
+		_ = stores.Do(thread, "p", func(ctx context.Context, saves sessions.Store) (err error) {
 			filled, err = saves.Get(ctx, "bob")
 			return err
 		})

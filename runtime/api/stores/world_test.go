@@ -14,6 +14,7 @@ import (
 	"moudserver/persist"
 	"moudserver/persist/backend"
 	"moudserver/persist/backend/single/journal"
+	"moudserver/persist/sessions"
 	"moudserver/runtime"
 	"moudserver/runtime/place"
 	"moudserver/runtime/script"
@@ -77,7 +78,7 @@ func (w *world) expectText(part string, times int) {
 
 func (w *world) expectStored(key, want string) {
 	w.t.Helper()
-	saves, _ := w.db.Store("p")
+	saves, _ := sessions.Of(w.db).Store("p")
 	if got, err := saves.Get(context.Background(), key); string(got) != want || err != nil {
 		w.t.Fatalf("%s holds %s (%v), want %s\n%s", key, got, err, want, w.text())
 	}
