@@ -27,9 +27,11 @@ type View struct {
 
 // HandlePage adds the page. Its files hold no data, so they need no token.
 func (s *Server) HandlePage(view View) {
-	s.mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { pages.ServeFile(w, r, files, "index.html") })
-	s.mux.HandleFunc("GET /static/{file}", func(w http.ResponseWriter, r *http.Request) { pages.ServeFile(w, r, files, r.PathValue("file")) })
-	s.mux.HandleFunc("GET /base.css", pages.ServeTheme)
+	s.mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { pages.ServeFile(w, r, files, "static/index.html") })
+	s.mux.HandleFunc("GET /static/{file}", func(w http.ResponseWriter, r *http.Request) {
+		pages.ServeFile(w, r, files, "static/"+r.PathValue("file"))
+	})
+	s.mux.HandleFunc("GET /base.css", func(w http.ResponseWriter, r *http.Request) { pages.ServeFile(w, r, pages.Files, "static/base.css") })
 	s.mux.HandleFunc("GET /avatars/{id}", pages.ServeAvatar)
 	s.Handle("GET /api/status", view.serveStatus)
 }

@@ -35,7 +35,7 @@ type SaveName struct {
 // ownerName returns the name of the player whose id is in a key, or "". It only
 // adorns a reply, so a failure to read it is none of the action's.
 func (s *Service) ownerName(ctx context.Context, key string) (name string) {
-	if id := identity.IDIn(key); id != "" {
+	if id := idIn(key); id != "" {
 		name, _ = identity.Name(ctx, s.db.Backend(), id)
 	}
 	return name
@@ -76,7 +76,7 @@ func (s *Service) player(ctx context.Context, r Request) (Player, error) {
 }
 
 func checkID(id string) error {
-	if id == "" || identity.IDIn(id) != id {
+	if id == "" || idIn(id) != id {
 		return fmt.Errorf("%q is not a player's id", id)
 	}
 	return nil

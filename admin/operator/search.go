@@ -3,6 +3,7 @@ package operator
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,11 @@ import (
 	"moudserver/persist"
 	"moudserver/persist/backend"
 )
+
+var idPattern = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+
+// idIn returns the player id inside a key, such as "player_" .. id, or "".
+func idIn(key string) string { return idPattern.FindString(key) }
 
 // A search collects the players whose name contains some text, or whose id starts with it.
 type search struct {
@@ -45,7 +51,7 @@ func (s *Service) players(ctx context.Context, r Request) ([]Player, error) {
 	for _, p := range online {
 		f.offer(p)
 	}
-	switch id := identity.IDIn(f.text); {
+	switch id := idIn(f.text); {
 	case id != "":
 		f.text = id
 		f.offer(Player{ID: id, Name: s.ownerName(ctx, id)})
@@ -63,15 +69,15 @@ func (s *Service) searchStored(ctx context.Context, f *search) error {
 		return true
 	})
 	// A guest who chose no name is known only by the keys of their saves.
-	matches := identity.MadeUpNameHas(f.text)
-	if err != nil || matches == nil {
+	matches := func(name string) bool { return strings.Contains(strings.ToLower(name), f.text) }
+	if err != nil || !slices.ContainsFunc(identity.DefaultNames(), matches) {
 		return err
 	}
 	stores, err := s.db.Backend().Spaces(ctx, backend.KindSave)
 	for _, store := range stores {
 		err = cmp.Or(err, s.db.Visit(ctx, Saves.space(Text(store)), backend.Span{KeysOnly: true}, func(row backend.Row) bool {
-			id := identity.IDIn(row.Key)
-			return id == "" || !matches(id) || f.offer(Player{ID: id, Name: s.ownerName(ctx, id)})
+			id := idIn(row.Key)
+			return id == "" || !matches(identity.DefaultName(id)) || f.offer(Player{ID: id, Name: s.ownerName(ctx, id)})
 		}))
 	}
 	return err
@@ -112,7 +118,7 @@ func (s *Service) savesOf(ctx context.Context, id string) (saves []SaveName, err
 func spellings(id string, samples []backend.Row) []string {
 	keys := []string{id}
 	for _, sample := range samples {
-		if other := identity.IDIn(sample.Key); other != "" {
+		if other := idIn(sample.Key); other != "" {
 			keys = append(keys, strings.Replace(sample.Key, other, id, 1))
 		}
 	}

@@ -15,11 +15,11 @@ import (
 // longestName is the most characters in a player's name.
 const longestName = 32
 
-// Name returns the name that a player last chose, or else one made from the id.
+// Name returns the name that a player last chose, or else DefaultName.
 func Name(ctx context.Context, rows backend.Backend, id string) (string, error) {
 	row, err := rows.Read(ctx, persist.PlayerNames.Ref(id))
 	if err != nil || !row.Exists() {
-		return madeUpName(id), err
+		return DefaultName(id), err
 	}
 	var name string
 	err = json.Unmarshal(row.Value, &name)
@@ -47,15 +47,26 @@ func CleanName(name string) string {
 	return strings.TrimSpace(string(runes[:min(len(runes), longestName)]))
 }
 
-// A guest who chooses no name has no row, so the order of these never changes.
+// A guest who chooses no name has no row, so these lists must never change.
 var (
-	traits = strings.Fields(`Amber Bold Brave Breezy Bright Calm Clever Cosmic Daring Dizzy Eager Fancy Fuzzy Gentle Giddy Golden
+	adjectives = strings.Fields(`Amber Bold Brave Breezy Bright Calm Clever Cosmic Daring Dizzy Eager Fancy Fuzzy Gentle Giddy Golden
 		Happy Jolly Keen Lucky Mellow Merry Misty Nimble Plucky Quiet Rapid Rosy Snowy Sunny Swift Witty`)
 	animals = strings.Fields(`Badger Beaver Bison Crane Dingo Falcon Ferret Finch Fox Gecko Heron Ibis Koala Lemur Llama Lynx
 		Marten Mole Moose Newt Otter Owl Panda Puffin Quail Raven Robin Seal Tapir Toucan Walrus Wren`)
 )
 
-func madeUpName(id string) string {
+// DefaultName returns the name of a player who has chosen none.
+func DefaultName(id string) string {
 	sum := crc32.ChecksumIEEE([]byte(id))
-	return traits[sum%uint32(len(traits))] + " " + animals[sum>>16%uint32(len(animals))]
+	return adjectives[sum%uint32(len(adjectives))] + " " + animals[sum>>16%uint32(len(animals))]
+}
+
+// DefaultNames lists every name that DefaultName can return.
+func DefaultNames() (names []string) {
+	for _, adjective := range adjectives {
+		for _, animal := range animals {
+			names = append(names, adjective+" "+animal)
+		}
+	}
+	return names
 }

@@ -47,6 +47,7 @@ func (q boardsQuery) link() string {
 
 type (
 	boardsPage struct {
+		World  string
 		Tabs   []tab
 		Boards []board
 		All    string // the link back to every board, if only one is shown
@@ -83,7 +84,7 @@ func (s *site) serveBoards(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the leaderboards cannot be read just now", http.StatusServiceUnavailable)
 		return
 	}
-	render(w, boardsHTML, s.name(), page.markup())
+	render(w, "boards.html", page)
 }
 
 func (s *site) readBoards(ctx context.Context, query boardsQuery) (boardsPage, error) {
@@ -93,7 +94,7 @@ func (s *site) readBoards(ctx context.Context, query boardsQuery) (boardsPage, e
 	case <-ctx.Done():
 		return boardsPage{}, ctx.Err()
 	}
-	var page boardsPage
+	page := boardsPage{World: s.name()}
 	for _, window := range persist.Windows {
 		page.Tabs = append(page.Tabs, tab{windowTitles[window], boardsQuery{window, query.only, query.from}.link(), window == query.window})
 	}

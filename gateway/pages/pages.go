@@ -7,21 +7,27 @@ import (
 	"embed"
 	"fmt"
 	"hash/crc32"
+	"html/template"
 	"net/http"
 	"path"
 	"time"
 
+	"moudserver/clients/js"
 	"moudserver/persist"
 )
 
-//go:embed static
-var files embed.FS
+// Files holds the scripts and style sheets under static, and the pages under templates.
+//
+//go:embed static templates
+var Files embed.FS
+
+var templates = template.Must(template.ParseFS(Files, "templates/*.html"))
 
 // A teleport may lead to any server of a fleet, so any WebSocket is allowed.
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
 	"connect-src 'self' ws: wss:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 
-// The system's own table of types is not used, since Windows may call scripts plain text.
+// Package mime is not used, since on Windows it may give scripts the type of plain text.
 var contentTypes = map[string]string{
 	".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".html": "text/html; charset=utf-8",
 }
@@ -37,8 +43,9 @@ type site struct {
 func New(db *persist.DB, name func() string) http.Handler {
 	s := &site{db, name, make(chan struct{}, 2)}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { render(w, playHTML, name(), "") })
-	mux.HandleFunc("GET /static/{file}", func(w http.ResponseWriter, r *http.Request) { ServeFile(w, r, files, r.PathValue("file")) })
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { render(w, "play.html", name()) })
+	mux.HandleFunc("GET /static/{file}", func(w http.ResponseWriter, r *http.Request) { ServeFile(w, r, Files, "static/"+r.PathValue("file")) })
+	mux.HandleFunc("GET /static/moud.js", func(w http.ResponseWriter, r *http.Request) { ServeFile(w, r, js.Files, "moud.js") })
 	mux.HandleFunc("GET /avatars/{id}", ServeAvatar)
 	mux.HandleFunc("GET /leaderboards", s.serveBoards)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -50,12 +57,14 @@ func New(db *persist.DB, name func() string) http.Handler {
 	})
 }
 
-// ServeTheme serves the style sheet that all pages start from.
-func ServeTheme(w http.ResponseWriter, r *http.Request) { ServeFile(w, r, files, "base.css") }
+func render[T string | boardsPage](w http.ResponseWriter, name string, data T) {
+	w.Header().Set("Content-Type", contentTypes[".html"])
+	_ = templates.ExecuteTemplate(w, name, data) // fails only if the client has gone
+}
 
-// ServeFile serves a file from the folder "static" of from.
+// ServeFile serves an embedded file, with an ETag.
 func ServeFile(w http.ResponseWriter, r *http.Request, from embed.FS, name string) {
-	body, err := from.ReadFile("static/" + name)
+	body, err := from.ReadFile(name)
 	if err != nil {
 		http.NotFound(w, r)
 		return
