@@ -13,8 +13,8 @@ import (
 const requestsPerPlayer = 6
 
 // clientAddress returns where a request came from. Each proxy appends its own
-// peer to X-Forwarded-For, so the entries before the last untrusted one are the
-// client's invention.
+// peer to X-Forwarded-For, so the entries before the last untrusted one may be
+// forged by the client.
 func (p *policy) clientAddress(r *http.Request) netip.Addr {
 	address := parseAddress(r.RemoteAddr)
 	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
@@ -51,26 +51,22 @@ func (s *Server) countRequests(c net.Conn, state http.ConnState) {
 	}
 	switch state {
 	case http.StateNew:
-		if s.requests.enter(address) > requestsPerPlayer*s.world.Config().Limits.ConnectionsPerAddress {
+		if s.requests.add(address, 1) > requestsPerPlayer*s.world.Config().Limits.ConnectionsPerAddress {
 			c.Close()
 		}
 	case http.StateHijacked, http.StateClosed:
-		s.requests.leave(address)
+		s.requests.add(address, -1)
 	}
 }
 
-// A census counts connections by address. It is safe for concurrent use.
-type census struct {
+// addressCounts counts connections by address. It is safe for concurrent use.
+type addressCounts struct {
 	mu     sync.Mutex
 	counts map[netip.Prefix]int
 }
 
-// enter counts a connection, and returns how many its address now has.
-func (c *census) enter(address netip.Addr) int { return c.add(address, 1) }
-
-func (c *census) leave(address netip.Addr) { c.add(address, -1) }
-
-func (c *census) add(address netip.Addr, n int) int {
+// add changes the count of an address, and returns the new one.
+func (c *addressCounts) add(address netip.Addr, n int) int {
 	// One IPv6 subscriber has a whole /64 to choose from.
 	subscriber, _ := address.Prefix(min(address.BitLen(), 64))
 	c.mu.Lock()

@@ -14,61 +14,63 @@ import (
 	"moudserver/runtime/wire"
 )
 
-// A refusal is an error that the client caused, and is kicked with. After any
-// other error it may try again.
+// A refusal is an error that the client caused, and is the reason of its kick.
+// After any other error the client may try again.
 type refusal struct{ error }
 
 func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
 
-// overLimit words the breach of a limit so that the game's author knows what to raise.
+// overLimit returns a refusal that names the setting to raise.
 func overLimit(what, key string, limit int) error {
 	return refuse("%s: the limit is %d, set by %s under [limits] in place.toml", what, limit, key)
 }
 
-const foreignOrigin = "pages from this origin may not connect; allow it with --origin"
+const crossOriginRefused = "pages from this origin may not connect; allow it with --origin"
 
-// connect takes a client as far as its seat. The rest of the connection runs on
+// connect upgrades a request and seats its client. The rest of the connection runs on
 // a new goroutine, so that the stack and buffers of the request are freed.
 func (s *Server) connect(w http.ResponseWriter, r *http.Request) {
 	address, limits := s.policy.clientAddress(r), s.world.Config().Limits.ClientLimits
-	foreign := !s.policy.allowsOrigin(r)
-	if foreign && s.world.Redeem == nil {
-		s.complain("refused a connection", address, foreignOrigin)
-		http.Error(w, foreignOrigin, http.StatusForbidden)
+	crossOrigin := !s.policy.allowsOrigin(r)
+	if crossOrigin && s.world.Redeem == nil {
+		s.logRefusal("refused a connection", address, crossOriginRefused)
+		http.Error(w, crossOriginRefused, http.StatusForbidden)
 		return
 	}
-	if s.sockets.enter(address) > limits.ConnectionsPerAddress {
-		s.sockets.leave(address)
+	if s.sockets.add(address, 1) > limits.ConnectionsPerAddress {
+		s.sockets.add(address, -1)
 		reason := overLimit("too many connections from one address", "connectionsPerAddress", limits.ConnectionsPerAddress).Error()
-		s.complain("refused a connection", address, reason)
+		s.logRefusal("refused a connection", address, reason)
 		http.Error(w, reason, http.StatusTooManyRequests)
 		return
 	}
 	c := &conn{server: s, address: address, limits: limits}
-	if c.accept(w, r) != nil || !s.adopt(c) {
-		s.sockets.leave(address)
-		c.socket.discard()
+	if c.upgrade(w, r) != nil || !s.register(c) {
+		s.sockets.add(address, -1)
+		if c.socket.Conn != nil {
+			c.socket.Close()
+		}
 		return
 	}
 
-	seat, welcome, err := s.admit(c, (&url.URL{Host: r.Host}).Hostname(), foreign)
+	seat, welcome, err := s.admit(c, (&url.URL{Host: r.Host}).Hostname(), crossOrigin)
 	if err != nil {
 		c.fail(err)
 		c.open(nil)
 		return
 	}
 	c.open(wire.WelcomeFrame(welcome))
-	go c.listen(seat)
+	go c.receive(seat)
 }
 
 // admit reads a client's hello, and seats the player that it proves to be.
-func (s *Server) admit(c *conn, host string, foreign bool) (Seat, wire.Welcome, error) {
+func (s *Server) admit(c *conn, host string, crossOrigin bool) (Seat, wire.Welcome, error) {
 	hello, err := c.readHello(min(requestTimeout, time.Duration(c.limits.IdleSeconds)*time.Second))
 	if err != nil {
 		return nil, wire.Welcome{}, err
 	}
-	if foreign && hello.Ticket == "" {
-		return nil, wire.Welcome{}, refuse(foreignOrigin)
+	if crossOrigin && hello.Ticket == "" {
+		return nil, wire.Welcome{}, refuse(crossOriginRefused)
 	}
 	ctx, cancel := context.WithTimeout(s.ctx, answerTimeout)
 	defer cancel()
@@ -88,7 +90,7 @@ func (s *Server) admit(c *conn, host string, foreign bool) (Seat, wire.Welcome, 
 			seat.Leave()
 		}
 		if _, refused := errors.AsType[refusal](err); !refused && !errors.Is(err, players.ErrStopping) && s.ctx.Err() == nil {
-			s.complain("a player could not join, and may try again", c.address, err.Error())
+			s.logRefusal("a player could not join, and may try again", c.address, err.Error())
 		}
 		return nil, wire.Welcome{}, err
 	}
@@ -103,15 +105,30 @@ func (s *Server) admit(c *conn, host string, foreign bool) (Seat, wire.Welcome, 
 	}, nil
 }
 
-// A visitor is a client whose identity has been proved.
-type visitor struct {
+func (c *conn) readHello(timeout time.Duration) (*wire.Greeting, error) {
+	late := time.AfterFunc(timeout, c.drop)
+	defer late.Stop()
+	message, err := c.read()
+	switch {
+	case err != nil:
+		return nil, err
+	case message.Kind != wire.Hello:
+		return nil, refuse("the first frame must be a hello, not %s", message.Kind)
+	case message.Greeting.Version != wire.Version:
+		return nil, refuse("this server speaks version %d of the protocol, not %d", wire.Version, message.Greeting.Version)
+	}
+	return message.Greeting, nil
+}
+
+// A candidate is a client whose identity has been verified, and who has no seat yet.
+type candidate struct {
 	players.Identity
 	token   string // for a guest
 	renamed bool
 }
 
-func (s *Server) identify(ctx context.Context, hello *wire.Greeting) (who visitor, err error) {
-	wish := hello.Name
+func (s *Server) identify(ctx context.Context, hello *wire.Greeting) (who candidate, err error) {
+	wanted := hello.Name
 	switch {
 	case hello.Ticket != "" && s.world.Redeem == nil:
 		return who, refuse("this server is not part of a fleet, and takes no tickets")
@@ -127,7 +144,7 @@ func (s *Server) identify(ctx context.Context, hello *wire.Greeting) (who visito
 		if err != nil {
 			return who, refusal{err}
 		}
-		who.ID, wish = account.ID, account.Name
+		who.ID, wanted = account.ID, account.Name
 	case s.policy.noGuests:
 		return who, refuse("this game needs an account; sign in first")
 	default:
@@ -137,12 +154,12 @@ func (s *Server) identify(ctx context.Context, hello *wire.Greeting) (who visito
 		}
 	}
 	known, err := identity.Name(ctx, s.world.DB.Backend(), who.ID)
-	who.Name = cmp.Or(identity.CleanName(wish), known)
+	who.Name = cmp.Or(identity.CleanName(wanted), known)
 	who.renamed = who.Name != known
 	return who, err
 }
 
-func (s *Server) join(ctx context.Context, who visitor, c *conn) (Seat, error) {
+func (s *Server) join(ctx context.Context, who candidate, c *conn) (Seat, error) {
 	seat, err := s.world.Join(ctx, who.Identity, c)
 	if _, banned := errors.AsType[*players.Ban](err); banned {
 		return nil, refusal{err}
@@ -151,7 +168,7 @@ func (s *Server) join(ctx context.Context, who visitor, c *conn) (Seat, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	// Only now, so that whoever is turned away leaves nothing behind.
+	// Only now, so that a client that is refused writes nothing.
 	if who.renamed {
 		err = identity.SetName(ctx, s.world.DB.Backend(), who.ID, who.Name)
 	}

@@ -1,11 +1,15 @@
 package gateway
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"net/netip"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -13,7 +17,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"moudserver/runtime/place"
-	"moudserver/runtime/wire"
 )
 
 // A conn is one client, and the players.Client that the world sends to. While it
@@ -23,24 +26,24 @@ type conn struct {
 	server  *Server
 	address netip.Addr
 	limits  place.ClientLimits
-	socket  socket
+	socket  corkedConn
 	ws      *websocket.Conn
-	allowed *rate.Limiter
+	rate    *rate.Limiter
 	queue   sendQueue
 
-	heard      atomic.Bool // something came since the watchdog last looked
+	active     atomic.Bool // a frame came since the watchdog last checked
 	delivering atomic.Bool // the reader waits for the world, so silence is not the client's fault
 	roundTrip  atomic.Int64
 }
 
-// accept upgrades the request. It has answered if it fails.
-func (c *conn) accept(w http.ResponseWriter, r *http.Request) (err error) {
+// upgrade makes a WebSocket of the request. If it fails, it has sent the HTTP error.
+func (c *conn) upgrade(w http.ResponseWriter, r *http.Request) (err error) {
 	// A network that stalls and recovers delivers a few seconds of messages at once.
-	c.allowed = rate.NewLimiter(rate.Limit(c.limits.MessagesPerSecond), 2*c.limits.MessagesPerSecond)
+	c.rate = rate.NewLimiter(rate.Limit(c.limits.MessagesPerSecond), 2*c.limits.MessagesPerSecond)
 	c.ws, err = websocket.Accept(hijacker{w, &c.socket}, r, &websocket.AcceptOptions{
 		InsecureSkipVerify: true, // the caller has checked the origin
-		OnPingReceived:     func(context.Context, []byte) bool { return c.hearControl() },
-		OnPongReceived:     func(context.Context, []byte) { c.hearControl() },
+		OnPingReceived:     func(context.Context, []byte) bool { return c.allowControl() },
+		OnPongReceived:     func(context.Context, []byte) { c.allowControl() },
 	})
 	if err == nil {
 		c.ws.SetReadLimit(-1) // read applies the limit, so that it can name the setting
@@ -48,97 +51,10 @@ func (c *conn) accept(w http.ResponseWriter, r *http.Request) (err error) {
 	return err
 }
 
-// hear counts a frame against the rate limit.
-func (c *conn) hear() error {
-	c.heard.Store(true)
-	if !c.allowed.Allow() {
-		return overLimit("too many messages a second", "messagesPerSecond", c.limits.MessagesPerSecond)
-	}
-	return nil
-}
-
-func (c *conn) hearControl() bool {
-	err := c.hear()
-	if err != nil {
-		c.fail(err)
-	}
-	return err == nil
-}
-
-func (c *conn) read() (wire.Message, error) {
-	kind, reader, err := c.ws.Reader(context.Background())
-	if err != nil {
-		return wire.Message{}, err
-	}
-	if err := c.hear(); err != nil {
-		return wire.Message{}, err
-	}
-	if kind != websocket.MessageText {
-		return wire.Message{}, refuse("frames must be text, not binary")
-	}
-	frame, limit := getBuffer(), c.limits.MessageKB<<10
-	defer putBuffer(frame)
-	// The headers of fragments count too, or a message of empty ones would never reach a limit.
-	err = c.socket.within(2*limit, func() error {
-		_, err := frame.ReadFrom(io.LimitReader(reader, int64(limit)+1))
-		return err
-	})
-	if frame.Len() > limit || errors.Is(err, errRationSpent) {
-		return wire.Message{}, overLimit("a message is too large", "messageKB", c.limits.MessageKB)
-	} else if err != nil {
-		return wire.Message{}, err
-	}
-	message, err := wire.Decode(frame.Bytes(), c.limits.MessageDepth)
-	if errors.Is(err, wire.ErrTooDeep) {
-		return message, overLimit(err.Error(), "messageDepth", c.limits.MessageDepth)
-	} else if err != nil {
-		return message, refusal{err}
-	}
-	return message, nil
-}
-
-func (c *conn) readHello(timeout time.Duration) (*wire.Greeting, error) {
-	late := time.AfterFunc(timeout, c.drop)
-	defer late.Stop()
-	message, err := c.read()
-	switch {
-	case err != nil:
-		return nil, err
-	case message.Kind != wire.Hello:
-		return nil, refuse("the first frame must be a hello, not %s", message.Kind)
-	case message.Greeting.Version != wire.Version:
-		return nil, refuse("this server speaks version %d of the protocol, not %d", wire.Version, message.Greeting.Version)
-	}
-	return message.Greeting, nil
-}
-
-// listen passes the client's messages to its seat until the connection ends.
-func (c *conn) listen(seat Seat) {
-	defer seat.Leave()
-	defer c.startWatchdog().stop()
-	for {
-		message, err := c.read()
-		switch {
-		case err != nil:
-			c.fail(err)
-			return
-		case message.Kind == wire.Hello:
-			c.fail(refuse("hello may be sent only once"))
-			return
-		case message.Kind == wire.Ping:
-			c.Send(wire.PongFrame())
-		default:
-			c.delivering.Store(true)
-			seat.Deliver(message)
-			c.delivering.Store(false)
-		}
-	}
-}
-
 // fail ends the connection: with a kick if the client is to blame.
 func (c *conn) fail(err error) {
 	if reason, ok := errors.AsType[refusal](err); ok {
-		c.server.complain("turned a client away", c.address, reason.Error())
+		c.server.logRefusal("turned a client away", c.address, reason.Error())
 		c.Close(reason.Error())
 	} else {
 		c.Close("")
@@ -147,3 +63,40 @@ func (c *conn) fail(err error) {
 
 // Ping returns the round trip of the last ping that the client answered.
 func (c *conn) Ping() time.Duration { return time.Duration(c.roundTrip.Load()) }
+
+// A connection keeps these two buffers for life, so they are small. Larger
+// frames use pooled ones.
+const (
+	readBufferSize  = 512
+	writeBufferSize = 128 // holds any control frame, which is then written whole
+)
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func getBuffer() *bytes.Buffer { return buffers.Get().(*bytes.Buffer) }
+
+func putBuffer(b *bytes.Buffer) {
+	b.Reset()
+	buffers.Put(b)
+}
+
+// A hijacker gives the WebSocket library a conn's socket, in place of the bare
+// connection and the 8 KB of buffers that net/http used for it.
+type hijacker struct {
+	http.ResponseWriter
+	socket *corkedConn
+}
+
+func (h hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, old, err := http.NewResponseController(h.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	h.socket.Conn = conn
+	h.socket.readLimit.Store(noReadLimit)
+	// The library carries over what the new reader holds, and then points it at the socket.
+	early := old.Reader.Buffered()
+	reader := bufio.NewReaderSize(io.LimitReader(old, int64(early)), max(early, readBufferSize))
+	_, err = reader.Peek(early)
+	return h.socket, bufio.NewReadWriter(reader, bufio.NewWriterSize(h.socket, writeBufferSize)), err
+}

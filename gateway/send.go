@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -11,8 +13,8 @@ import (
 	"moudserver/runtime/wire"
 )
 
-// farewellTimeout is how long a client has to take its last frames.
-const farewellTimeout = 5 * time.Second
+// closeTimeout is how long a client has to take its last frames.
+const closeTimeout = 5 * time.Second
 
 // A sendQueue holds the frames that wait for one client. A goroutine writes them
 // only while there are any, and the last such goroutine closes the connection.
@@ -51,39 +53,8 @@ func (c *conn) Send(frame []byte) {
 	q.mu.Unlock()
 	if slow {
 		c.drop()
-		go c.server.complain("dropped a client", c.address, overLimit("it reads too slowly", "sendQueueKB", c.limits.SendQueueKB).Error())
+		go c.server.logRefusal("dropped a client", c.address, overLimit("it reads too slowly", "sendQueueKB", c.limits.SendQueueKB).Error())
 	}
-}
-
-// Close ends the connection after the frames that are queued. With a reason, it is a kick.
-func (c *conn) Close(reason string) {
-	q := &c.queue
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.closing {
-		return
-	}
-	if reason != "" {
-		q.frames = append(q.frames, wire.KickFrame(reason))
-	}
-	q.closing, q.kick = true, reason
-	c.expireAt(time.Now().Add(farewellTimeout))
-	c.wakeWriter()
-}
-
-// drop ends the connection at once, with nothing more sent.
-func (c *conn) drop() {
-	q := &c.queue
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.closing, q.frames = true, nil
-	c.expireAt(time.Unix(1, 0))
-	c.wakeWriter()
-}
-
-// expireAt makes reads and writes fail from then on. Unlike closing a TLS connection, it never blocks.
-func (c *conn) expireAt(deadline time.Time) {
-	_ = c.socket.SetDeadline(deadline) // fails only if the socket is already closed
 }
 
 func (c *conn) wakeWriter() {
@@ -93,6 +64,7 @@ func (c *conn) wakeWriter() {
 	}
 }
 
+// write sends the queued frames in batches, until there are none.
 func (c *conn) write() {
 	q := &c.queue
 	var batch [][]byte
@@ -106,7 +78,7 @@ func (c *conn) write() {
 			q.idle = !closing
 			q.mu.Unlock()
 			if closing {
-				c.hangUp(kick)
+				c.closeSocket(kick)
 			}
 			return
 		}
@@ -126,17 +98,85 @@ func (c *conn) writeBatch(frames [][]byte) (err error) {
 			break
 		}
 	}
-	if flushErr := c.socket.uncork(); err == nil {
-		err = flushErr
+	return cmp.Or(err, c.socket.uncork())
+}
+
+// corkSize is how much a corked connection gathers before it writes anyway.
+const corkSize = 64 << 10
+
+// A corkedConn can gather writes into one system call. The WebSocket library
+// flushes after every frame, and so writes through it.
+type corkedConn struct {
+	limitedConn
+	mu    sync.Mutex
+	batch *bytes.Buffer // set from cork to uncork
+}
+
+func (c *corkedConn) cork() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.batch = getBuffer()
+}
+
+func (c *corkedConn) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.batch != nil {
+		if c.batch.Len()+len(p) <= corkSize {
+			return c.batch.Write(p)
+		}
+		if _, err := c.batch.WriteTo(c.Conn); err != nil {
+			return 0, err
+		}
 	}
+	return c.Conn.Write(p)
+}
+
+func (c *corkedConn) uncork() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, err := c.batch.WriteTo(c.Conn)
+	putBuffer(c.batch)
+	c.batch = nil
 	return err
 }
 
-func (c *conn) hangUp(kick string) {
+// Close ends the connection after the frames that are queued. With a reason, it is a kick.
+func (c *conn) Close(reason string) {
+	q := &c.queue
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.closing {
+		return
+	}
+	if reason != "" {
+		q.frames = append(q.frames, wire.KickFrame(reason))
+	}
+	q.closing, q.kick = true, reason
+	c.expireAt(time.Now().Add(closeTimeout))
+	c.wakeWriter()
+}
+
+// drop ends the connection at once, with nothing more sent.
+func (c *conn) drop() {
+	q := &c.queue
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.closing, q.frames = true, nil
+	c.expireAt(time.Unix(1, 0))
+	c.wakeWriter()
+}
+
+// expireAt makes reads and writes fail from then on. Unlike closing a TLS connection, it never blocks.
+func (c *conn) expireAt(deadline time.Time) {
+	_ = c.socket.SetDeadline(deadline) // fails only if the socket is already closed
+}
+
+func (c *conn) closeSocket(kick string) {
 	status := websocket.StatusGoingAway
 	if kick != "" {
 		status = websocket.StatusPolicyViolation
 	}
 	c.ws.Close(status, kick)
-	c.server.release(c)
+	c.server.unregister(c)
 }

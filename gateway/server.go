@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"strconv"
 	"sync"
 	"time"
@@ -64,9 +65,9 @@ type Server struct {
 	ctx    context.Context // ends when nobody more is admitted
 	cancel context.CancelFunc
 
-	requests  census // connections that are still plain HTTP
-	sockets   census
-	complaint rate.Sometimes // keeps clients from flooding the log
+	requests addressCounts // connections that are still plain HTTP
+	sockets  addressCounts
+	logLimit rate.Sometimes // keeps clients from flooding the log
 
 	mu    sync.Mutex
 	conns map[*conn]struct{}
@@ -88,10 +89,10 @@ func Listen(options Options) (*Server, error) {
 		listener = tls.NewListener(listener, policy.tls)
 	}
 	s := &Server{
-		policy:    policy,
-		listener:  listener,
-		conns:     map[*conn]struct{}{},
-		complaint: rate.Sometimes{First: 20, Interval: 5 * time.Second},
+		policy:   policy,
+		listener: listener,
+		conns:    map[*conn]struct{}{},
+		logLimit: rate.Sometimes{First: 20, Interval: 5 * time.Second},
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return s, nil
@@ -113,8 +114,8 @@ func (s *Server) URL() string {
 	return scheme + "://" + net.JoinHostPort(host, strconv.Itoa(addr.Port))
 }
 
-// Everywhere reports whether URL is only one of the addresses that the server has.
-func (s *Server) Everywhere() bool {
+// AllInterfaces reports whether URL is only one of the addresses that the server has.
+func (s *Server) AllInterfaces() bool {
 	return s.policy.public == nil && s.listener.Addr().(*net.TCPAddr).IP.IsUnspecified()
 }
 
@@ -175,8 +176,8 @@ func (s *Server) Close() {
 	}
 	s.listener.Close()
 	s.each(func(c *conn) { c.Close("") })
-	impatient := time.AfterFunc(stopGrace, func() { s.each((*conn).drop) })
-	defer impatient.Stop()
+	deadline := time.AfterFunc(stopGrace, func() { s.each((*conn).drop) })
+	defer deadline.Stop()
 	s.open.Wait()
 }
 
@@ -188,8 +189,8 @@ func (s *Server) each(fn func(*conn)) {
 	}
 }
 
-// adopt reports false once the server is closing.
-func (s *Server) adopt(c *conn) bool {
+// register adds a connection to those that Close waits for. It reports false once the server is closing.
+func (s *Server) register(c *conn) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ctx.Err() != nil {
@@ -200,14 +201,15 @@ func (s *Server) adopt(c *conn) bool {
 	return true
 }
 
-func (s *Server) release(c *conn) {
-	s.sockets.leave(c.address)
+func (s *Server) unregister(c *conn) {
+	s.sockets.add(c.address, -1)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.conns, c)
 	s.open.Done()
 }
 
-func (s *Server) complain(what string, address fmt.Stringer, reason string) {
-	s.complaint.Do(func() { s.world.Log.Info(what, "address", address, "reason", reason) })
+// logRefusal logs why a client was refused or dropped, at a limited rate.
+func (s *Server) logRefusal(what string, address netip.Addr, reason string) {
+	s.logLimit.Do(func() { s.world.Log.Info(what, "address", address, "reason", reason) })
 }

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// looksPerTimeout is how many pings a silent client is sent before it is dropped.
-const looksPerTimeout = 3
+// checksPerTimeout is how many pings a silent client is sent before it is dropped.
+const checksPerTimeout = 3
 
 // A watchdog pings a client, and drops it once it has been silent for too long.
 type watchdog struct {
@@ -16,37 +16,37 @@ type watchdog struct {
 
 	mu     sync.Mutex
 	timer  *time.Timer // nil once stopped
-	silent int         // looks in a row that found nothing new
+	silent int         // checks in a row that found no activity
 }
 
 func (c *conn) startWatchdog() *watchdog {
-	w := &watchdog{conn: c, period: time.Duration(c.limits.IdleSeconds) * time.Second / looksPerTimeout}
+	w := &watchdog{conn: c, period: time.Duration(c.limits.IdleSeconds) * time.Second / checksPerTimeout}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.timer = time.AfterFunc(0, w.look)
+	w.timer = time.AfterFunc(0, w.check)
 	return w
 }
 
-func (w *watchdog) look() {
+func (w *watchdog) check() {
 	if !w.rearm() {
 		w.conn.drop()
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), w.period*looksPerTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), w.period*checksPerTimeout)
 	defer cancel()
 	if sent := time.Now(); w.conn.ws.Ping(ctx) == nil {
 		w.conn.roundTrip.Store(int64(time.Since(sent)))
 	}
 }
 
-// rearm sets the next look, unless it finds that the client has timed out.
+// rearm schedules the next check, unless it finds that the client has timed out.
 func (w *watchdog) rearm() (alive bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.silent++; w.conn.heard.Swap(false) || w.conn.delivering.Load() {
+	if w.silent++; w.conn.active.Swap(false) || w.conn.delivering.Load() {
 		w.silent = 0
 	}
-	alive = w.silent < looksPerTimeout
+	alive = w.silent < checksPerTimeout
 	if alive && w.timer != nil {
 		w.timer.Reset(w.period)
 	}

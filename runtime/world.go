@@ -106,7 +106,7 @@ func (w *World) Start(p *Program) error { return w.load(p, vm.NewTable(0, 0)) }
 // No other goroutine may be using the world.
 func (w *World) StartAgain(p *Program) error {
 	hub := players.New(w.host)
-	hub.Dispatch = w.hub.Dispatch
+	hub.Teleport = w.hub.Teleport
 	w.hub, w.lastGood, w.stopping = hub, nil, false
 	return w.Start(p)
 }

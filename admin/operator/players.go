@@ -3,7 +3,6 @@ package operator
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -47,7 +46,7 @@ func (s *Service) online(ctx context.Context) ([]Player, error) {
 		return nil, nil
 	}
 	return inWorld(ctx, s, func(*vm.Thread) (found []Player, _ error) {
-		for seat := range s.world.Players().Seats() {
+		for _, seat := range s.world.Players().Seats() {
 			if !seat.Gone() {
 				found = append(found, Player{ID: seat.ID, Name: seat.Name, Online: true, PingMS: seat.Ping() * 1000})
 			}
@@ -70,7 +69,7 @@ func (s *Service) player(ctx context.Context, r Request) (Player, error) {
 	if err != nil {
 		return p, err
 	}
-	p.Ban = s.banIn(row)
+	p.Ban, _ = players.BanIn(row, s.db.Now()) // a damaged ban keeps its player out too
 	p.Saves, err = s.savesOf(ctx, p.ID)
 	return p, err
 }
@@ -82,21 +81,11 @@ func checkID(id string) error {
 	return nil
 }
 
-// banIn returns the ban in a row, unless it has run out.
-func (s *Service) banIn(row backend.Row) *players.Ban {
-	var ban players.Ban
-	_ = json.Unmarshal(row.Value, &ban) // a damaged ban keeps its player out too
-	if !row.Exists() || !ban.Until.IsZero() && !s.db.Now().Before(ban.Until) {
-		return nil
-	}
-	return &ban
-}
-
 func (s *Service) bans(ctx context.Context, r Request) (Page[Player], error) {
 	limit, bad := r.limit(usualRows, mostRows)
 	page := Page[Player]{Rows: []Player{}}
 	err := s.db.Visit(ctx, players.Bans, backend.Span{}, func(row backend.Row) bool {
-		if ban := s.banIn(row); ban != nil {
+		if ban, _ := players.BanIn(row, s.db.Now()); ban != nil {
 			if page.Total++; page.Total <= limit {
 				page.Rows = append(page.Rows, Player{ID: row.Key, Name: s.ownerName(ctx, row.Key), Ban: ban})
 			}
@@ -110,7 +99,7 @@ func (s *Service) kick(ctx context.Context, r Request) (Done, error) {
 	reason := cmp.Or(strings.TrimSpace(r.Reason), "An operator disconnected you.")
 	return inWorld(ctx, s, func(*vm.Thread) (Done, error) {
 		hub := s.world.Players()
-		if !slices.ContainsFunc(slices.Collect(hub.Seats()), func(seat *players.Seat) bool { return seat.ID == r.Player }) {
+		if !slices.ContainsFunc(hub.Seats(), func(seat *players.Seat) bool { return seat.ID == r.Player }) {
 			return Done{}, fmt.Errorf("the player %q is not on this server", r.Player)
 		}
 		s.record(r, slog.String("reason", reason))

@@ -16,7 +16,7 @@ import (
 // and has it take tickets. It comes off the list as soon as it begins to stop.
 func joinFleet(ctx context.Context, server *gateway.Server, world *gateway.World, hub *players.Hub) error {
 	address := server.URL()
-	if server.Everywhere() {
+	if server.AllInterfaces() {
 		address = withHost(address, "")
 	}
 	station, err := travel.Open(ctx, world.DB.Backend(), travel.Options{
@@ -30,7 +30,7 @@ func joinFleet(ctx context.Context, server *gateway.Server, world *gateway.World
 	context.AfterFunc(ctx, leave)
 	world.DB.OnClose(leave)
 
-	hub.Dispatch = func(ctx context.Context, place string, who players.Identity) ([]byte, error) {
+	hub.Teleport = func(ctx context.Context, place string, who players.Identity) ([]byte, error) {
 		ticket, err := station.Send(ctx, place, travel.Traveller{ID: who.ID, Name: who.Name, Data: who.Arrival})
 		// A server with no one address is taken to be on this machine, wherever the client found that.
 		if to, bad := url.Parse(ticket.URL); err == nil && bad == nil && to.Hostname() == "" {

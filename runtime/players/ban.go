@@ -29,29 +29,40 @@ func (b *Ban) Error() string {
 	return text + ": " + b.Reason
 }
 
+// BanIn returns the ban in a row of Bans, or nil if there is none or it has expired.
+// With an error, the ban holds what could be read.
+func BanIn(row backend.Row, now time.Time) (*Ban, error) {
+	if !row.Exists() {
+		return nil, nil
+	}
+	var ban Ban
+	err := json.Unmarshal(row.Value, &ban)
+	if !ban.Until.IsZero() && !now.Before(ban.Until) {
+		return nil, err
+	}
+	return &ban, err
+}
+
 var errBansUnreadable = errors.New("the server cannot check your account just now; try again in a moment")
 
 // CheckBan returns the *Ban that keeps a player out, or nil. If it cannot tell,
 // it logs why and returns another error. Any goroutine may call it.
 func (h *Hub) CheckBan(ctx context.Context, id string) error {
+	var ban *Ban
 	row, err := h.host.DB.Backend().Read(ctx, Bans.Ref(id))
-	if err == nil && !row.Exists() {
-		return nil
-	}
-	var ban Ban
 	if err == nil {
-		err = json.Unmarshal(row.Value, &ban)
+		ban, err = BanIn(row, h.host.DB.Now())
 	}
-	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
+	switch {
+	case err != nil && errors.Is(ctx.Err(), context.Canceled):
 		return ctx.Err() // nobody waits for the answer
-	} else if err != nil {
+	case err != nil:
 		h.host.Log.Error("cannot read a ban, so the player is refused", "player", id, "error", err)
 		return errBansUnreadable
+	case ban != nil:
+		return ban
 	}
-	if !ban.Until.IsZero() && !h.host.DB.Now().Before(ban.Until) {
-		return nil
-	}
-	return &ban
+	return nil
 }
 
 // Ban stores a ban, and then kicks the player from whichever server they are on. Any goroutine may call it.
@@ -65,24 +76,23 @@ func (h *Hub) Ban(ctx context.Context, id string, ban Ban) error {
 	}
 	h.bans.Add(1)
 	h.host.Loop.Post(func() { h.Kick(id, ban.Error()) })
-	if h.host.DB.Fleet() {
-		// If the notice is lost, the ban still holds from the player's next connection.
-		_ = h.host.DB.Backend().Notify(ctx, backend.Notice{Topic: banTopic, Payload: []byte(id)})
-	}
+	// If the notice is lost, the ban still holds from the player's next connection.
+	_ = h.host.DB.Backend().Notify(ctx, backend.Notice{Topic: banTopic, Payload: []byte(id)})
 	return nil
 }
 
 const banTopic = "moud:ban"
 
-// hear kicks a player whom another server says it has banned, if the ban is stored.
-func (h *Hub) hear(notice backend.Notice) {
+// onNotice kicks a player whom a server says it has banned, if the ban is stored.
+// A hub gets its own notices too, after the kick that Ban has posted.
+func (h *Hub) onNotice(notice backend.Notice) {
 	if notice.Topic != banTopic {
 		return
 	}
 	id := string(notice.Payload)
 	h.bans.Add(1)
 	h.host.Loop.Post(func() {
-		if h.byID[id] == nil {
+		if seat := h.byID[id]; seat == nil || !seat.kickable() {
 			return
 		}
 		h.host.DB.Go(func(ctx context.Context) {
@@ -102,14 +112,4 @@ func (h *Hub) writeBan(ctx context.Context, write backend.Write) error {
 	write.Expect = backend.AnyRev
 	_, err := h.host.DB.Backend().Commit(ctx, []backend.Write{write})
 	return err
-}
-
-// Kick disconnects the player with an id, and any connection that waits to replace theirs.
-func (h *Hub) Kick(id, reason string) {
-	seat := h.byID[id]
-	if seat == nil {
-		return
-	}
-	seat.Kick(reason)
-	seat.turnAwayHeir(reason)
 }

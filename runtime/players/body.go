@@ -30,7 +30,7 @@ func (p *Player) Spawn(position *tree.Vec3) {
 		return
 	}
 	if corpse := p.body; corpse != nil {
-		p.Lose(corpse)
+		p.BodyDestroyed(corpse)
 		_ = corpse.Destroy() // only roots refuse
 	}
 	if p.body == nil {
@@ -62,10 +62,10 @@ func (p *Player) makeBody(position tree.Vec3) {
 
 	p.respawn.Stop()
 	p.body, s.bodies[body] = body, p
-	s.scripts.Embodied(body)
+	s.scripts.BodyCreated(body)
 	s.put(body, "Characters")
 	p.steer(p.heading)
-	p.InTurn(func() {
+	p.RunInOrder(func() {
 		if p.body == body {
 			s.scripts.Spawned(p)
 		}
@@ -84,18 +84,18 @@ func (p *Player) alive() bool {
 	return humanoid == nil || humanoid.Number(tree.PropHealth) > 0
 }
 
-// Lose says that a body of the player's has been destroyed.
-func (p *Player) Lose(body *tree.Instance) {
+// BodyDestroyed forgets a destroyed body, and schedules a respawn if it was the player's present one.
+func (p *Player) BodyDestroyed(body *tree.Instance) {
 	if p.body == body {
 		p.body = nil
 		delete(p.stage.bodies, body)
-		p.Die()
+		p.ScheduleRespawn()
 	}
 }
 
-// Die has the player spawn again after the stage's RespawnTime, if they still
+// ScheduleRespawn has the player spawn again after the stage's RespawnTime, if they still
 // have no living body then.
-func (p *Player) Die() {
+func (p *Player) ScheduleRespawn() {
 	if p.left || !p.stage.AutoSpawn {
 		return
 	}

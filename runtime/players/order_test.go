@@ -54,7 +54,7 @@ func TestAPlayersEventsWaitForTheirStoreCalls(t *testing.T) {
 	bob.fire("say", `["free"]`)
 	r.spin()
 	ada.Player().Spawn(new(tree.Vec3))
-	r.Players().Settle()
+	r.Players().EndTick()
 	ada.Leave()
 	r.spin()
 	r.expect(r.printed, "said\tada\tnap", "said\tada\tread", "said\tbob\tfree")

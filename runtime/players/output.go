@@ -3,13 +3,12 @@ package players
 import (
 	"slices"
 
-	"moudserver/runtime/tree"
 	"moudserver/runtime/wire"
 )
 
 // Send passes a frame through the output gate, after all that the seat was sent
-// before. With afterPatch, it also follows the changes to the tree so far, and
-// so waits for the end of the tick if the player has yet to hear of any.
+// before. With afterPatch, it also subscribed the changes to the tree so far, and
+// so waits for the end of the tick if the player has yet to be sent any.
 func (s *Seat) Send(frame []byte, afterPatch bool) {
 	if s.ready(frame, afterPatch) {
 		s.emit(frame)
@@ -19,7 +18,7 @@ func (s *Seat) Send(frame []byte, afterPatch bool) {
 // ready reports whether a frame may go now. If it may go later, it is held.
 func (s *Seat) ready(frame []byte, afterPatch bool) bool {
 	switch {
-	case s.hungUp || !s.onStage():
+	case s.disconnected || !s.onStage():
 		return false
 	case s.synced && len(s.held) == 0 && (!afterPatch || !s.hub.stage.Tree.Pending(s.player.audience)):
 		return true
@@ -29,20 +28,22 @@ func (s *Seat) ready(frame []byte, afterPatch bool) bool {
 	return false
 }
 
-// follows reports whether the client holds the tree, and so is sent its patches.
-func (s *Seat) follows() bool { return s.synced && !s.hungUp }
+// emit sends a frame once the writes before it are durable.
+func (s *Seat) emit(frame []byte) {
+	if !s.disconnected {
+		s.hub.host.Out.Do(func() { s.client.Send(frame) })
+	}
+}
 
+// subscribed reports whether the client holds the tree, and so is sent its patches.
+func (s *Seat) subscribed() bool { return s.synced && !s.disconnected }
+
+// awaitFlush lists the seat for the next flush, and makes sure that there is one.
 func (s *Seat) awaitFlush() {
 	if !s.waiting {
 		s.waiting = true
 		s.hub.waiting = append(s.hub.waiting, s)
 		s.hub.stage.env.WantTick()
-	}
-}
-
-func (s *Seat) emit(frame []byte) {
-	if !s.hungUp {
-		s.hub.host.Out.Do(func() { s.client.Send(frame) })
 	}
 }
 
@@ -54,25 +55,25 @@ func (h *Hub) emitAll(clients []Client, frame []byte) {
 	})
 }
 
-// hangUp closes the connection, after what has been emitted.
-func (s *Seat) hangUp(reason string) {
-	if !s.hungUp {
-		s.hungUp = true
+// disconnect closes the connection, after what has been emitted.
+func (s *Seat) disconnect(reason string) {
+	if !s.disconnected {
+		s.disconnected = true
 		s.Leave()
 		s.hub.host.Out.Do(func() { s.client.Close(reason) })
 	}
 }
 
-// seeOff hangs up if the server has ended the connection. The frames that were
-// held go first, with the patch that they wait for.
-func (s *Seat) seeOff() {
-	if !s.dismissed || s.hungUp {
+// disconnectIfEvicted closes the connection if the server has ended the seat. The
+// held frames go first, with the patch that they wait for.
+func (s *Seat) disconnectIfEvicted() {
+	if !s.evicted || s.disconnected {
 		return
 	}
 	if len(s.held) > 0 {
 		s.hub.flush()
 	}
-	s.hangUp(s.reason)
+	s.disconnect(s.reason)
 }
 
 // sendHeld sends the frames that wait for the end of the tick now, after the patch that they wait for.
@@ -100,14 +101,14 @@ func (h *Hub) flush() {
 	if h.stage == nil {
 		return
 	}
-	if !slices.ContainsFunc(h.seats, (*Seat).follows) && h.stage.Tree.Skip() {
+	if !slices.ContainsFunc(h.seats, (*Seat).subscribed) && h.stage.Tree.Skip() {
 		h.stage.snapshot = nil
 	}
 	everyone, private := h.stage.Tree.Flush()
 	if len(everyone) > 0 {
 		clients := make([]Client, 0, len(h.seats))
 		for _, seat := range h.seats {
-			if seat.follows() {
+			if seat.subscribed() {
 				clients = append(clients, seat.client)
 			}
 		}
@@ -115,12 +116,16 @@ func (h *Hub) flush() {
 		h.stage.snapshot = nil
 	}
 	for _, seat := range h.waiting {
-		if !seat.synced && !seat.hungUp {
+		if !seat.synced && !seat.disconnected {
 			seat.synced = true
 			seat.emit(h.stage.snapshotFrame())
 		}
 	}
-	h.sendPrivate(private)
+	for _, patch := range private {
+		if p := h.stage.viewers[patch.Audience]; p != nil {
+			p.emit(wire.PatchFrame(patch.Runs...))
+		}
+	}
 	for _, seat := range h.waiting {
 		for _, frame := range seat.held {
 			seat.emit(frame)
@@ -128,14 +133,6 @@ func (h *Hub) flush() {
 		seat.held, seat.waiting = nil, false
 	}
 	h.waiting = nil
-}
-
-func (h *Hub) sendPrivate(patches []tree.Patch) {
-	for _, patch := range patches {
-		if p := h.stage.viewers[patch.Audience]; p != nil {
-			p.emit(wire.PatchFrame(patch.Runs...))
-		}
-	}
 }
 
 // snapshotFrame returns one frame for all who join until the tree next changes.

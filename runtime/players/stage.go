@@ -17,9 +17,9 @@ type Scripts interface {
 	Leaving(*Player)
 	// ChangedTeam is told of a move between teams, either of which may be nil.
 	ChangedTeam(p *Player, from, to *tree.Instance)
-	// Embodied is told of a new body before anyone else. It must arrange for
-	// Player.Lose when the body is destroyed, and Player.Die when its health runs out.
-	Embodied(body *tree.Instance)
+	// BodyCreated is called before a new body enters the tree. It must arrange to call
+	// Player.BodyDestroyed when that happens, and Player.ScheduleRespawn when its health runs out.
+	BodyCreated(body *tree.Instance)
 	// Request handles a message whose target is of the right class, and is one that
 	// the player may use. An error means that the client broke the protocol.
 	Request(p *Player, target *tree.Instance, m wire.Message) error
@@ -41,12 +41,12 @@ type Stage struct {
 	teamSizes map[*tree.Instance]int
 	folders   map[string]*tree.Instance
 	leavers   []*script.Lane // of leaving handlers that may not have returned
-	entered   int            // how many players have
+	entered   int            // how many players have entered
 	crowded   bool           // the log has said that touches are missed
 	snapshot  []byte         // the frame, while the tree stays as it is
 }
 
-// NewStage makes the stage of a new generation, which hears nothing until Start.
+// NewStage makes the stage of a new generation, which gets no events until Start.
 func (h *Hub) NewStage(env *script.Env, scripts Scripts) *Stage {
 	h.stage = &Stage{
 		Tree: tree.New(h.lastID), AutoSpawn: true, RespawnTime: 5 * time.Second,
@@ -65,7 +65,7 @@ func (s *Stage) tick(dt float64) {
 	if s.hub.running {
 		s.walk(dt)
 	}
-	s.hub.Settle()
+	s.hub.EndTick()
 	if s.Tree.Crowded() && !s.crowded {
 		s.crowded = true
 		s.hub.host.Log.Warn("too many parts overlap, so further touches are missed; spread them out, or turn canTouch off", "pairs", tree.MaxContacts)
@@ -132,7 +132,7 @@ func (s *Stage) enter(seat *Seat) {
 	s.entered++
 	seat.player = p
 	seat.awaitFlush()
-	p.lane.Moved = p.resume
+	p.tasks.Moved = p.resume
 
 	p.queue = append(p.queue, func() {
 		p.Leaderstats()

@@ -47,7 +47,7 @@ func newRun(s *suite) *run {
 	db := persist.New(journal.Memory(data.Backend()), data)
 	world := runtime.New(runtime.Options{Loop: loop, DB: db, Stdout: s.Stdout, Log: s.Log})
 	r := &run{folder: s.folder, program: s.program, world: world, host: world.Host(), clients: map[*players.Seat]*client{}}
-	r.departures.last, world.Players().Dispatch = map[string]departure{}, r.departures.dispatch
+	r.departures.last, world.Players().Teleport = map[string]departure{}, r.departures.record
 	return r
 }
 
@@ -161,7 +161,7 @@ func (r *run) outside(t *vm.Thread, chore func() error) {
 
 func (r *run) settle() {
 	r.host.Loop.Advance(0)
-	r.world.Players().Settle()
+	r.world.Players().EndTick()
 	r.host.Loop.Advance(0)
 }
 

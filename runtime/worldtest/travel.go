@@ -26,7 +26,7 @@ type departure struct {
 	data  []byte
 }
 
-func (d *departures) dispatch(_ context.Context, place string, who players.Identity) ([]byte, error) {
+func (d *departures) record(_ context.Context, place string, who players.Identity) ([]byte, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.last[who.ID] = departure{place, who.Arrival}

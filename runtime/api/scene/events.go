@@ -164,13 +164,13 @@ func (n *node) fireTouch(key signalKey, other *tree.Instance) {
 	if p == nil {
 		n.fireWith(key, other)
 	} else {
-		p.InTurn(func() { n.fireWith(key, other) })
+		p.RunInOrder(func() { n.fireWith(key, other) })
 	}
 }
 
 func (n *node) die() {
 	if p := n.scene.stage.Owner(n.Instance); p != nil {
-		p.Die()
+		p.ScheduleRespawn()
 	}
 	n.signals[onDied].Fire()
 }
@@ -179,7 +179,7 @@ func (n *node) die() {
 func (n *node) forget() {
 	if n.Class() == tree.Character {
 		if p := n.scene.stage.Owner(n.Instance); p != nil {
-			p.Lose(n.Instance)
+			p.BodyDestroyed(n.Instance)
 		}
 	}
 	for _, signal := range n.signals {

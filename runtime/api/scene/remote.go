@@ -29,63 +29,6 @@ func (n *node) asRemote() *remote {
 	return n.remote
 }
 
-func checkOnInvoke(t *vm.Thread, v vm.Value) vm.Value {
-	if !v.IsNil() && !v.IsFunction() {
-		t.Errorf("RemoteFunction.%s takes function, got %s", onInvokeName, v.TypeName())
-	}
-	return v
-}
-
-func init() {
-	addMember(tree.RemoteFunction, onInvokeName, member{
-		get: func(n *node) vm.Value { return n.asRemote().onInvoke },
-		set: func(t *vm.Thread, n *node, v vm.Value) { n.asRemote().onInvoke = checkOnInvoke(t, v) },
-	})
-	addMethod(tree.Remote, "fireClient", func(t *vm.Thread, n *node) int {
-		p := CheckPlayer(t, 2)
-		if n.checkHeard(t); !n.VisibleTo(p.Audience()) {
-			t.Errorf("%s is in another player's gui, so %s cannot hear it", n.describe(), p.Name)
-		}
-		n.fireAt(t, p, t.Args()[2:])
-		return 0
-	})
-	addMethod(tree.Remote, "fireAllClients", func(t *vm.Thread, n *node) int {
-		n.checkHeard(t)
-		stage, args := n.scene.stage, t.Args()[1:]
-		if owner := stage.Viewer(n.Audience()); owner != nil {
-			n.fireAt(t, owner, args)
-			return 0
-		}
-		// One frame serves everyone but those whose own gui the arguments name.
-		var common encoder
-		common.encode(t, args)
-		special := map[*players.Player]bool{}
-		for _, audience := range common.private {
-			if owner := stage.Viewer(audience); !special[owner] {
-				special[owner] = true
-				n.fireAt(t, owner, args)
-			}
-		}
-		stage.Broadcast(n.fireFrame(common.text), special)
-		return 0
-	})
-}
-
-func (n *node) checkHeard(t *vm.Thread) {
-	if n.Audience() == nil {
-		t.Errorf("%s is in a server-only container, so no player can hear it", n.describe())
-	}
-}
-
-func (n *node) fireAt(t *vm.Thread, p *players.Player, args []vm.Value) {
-	p.Send(n.fireFrame(EncodeArguments(t, p, args)), true)
-}
-
-func (n *node) fireFrame(args []byte) []byte {
-	n.Mention()
-	return wire.FireFrame(uint64(n.ID()), args)
-}
-
 // Request gives a client's message to the handlers of its target.
 func (s *Scene) Request(p *players.Player, target *tree.Instance, m wire.Message) error {
 	n := s.node(target)
@@ -102,7 +45,7 @@ func (s *Scene) Request(p *players.Player, target *tree.Instance, m wire.Message
 	if err != nil {
 		return err
 	}
-	refusal := n.refuse(p, args[1:])
+	refusal := n.checkArguments(p, args[1:])
 	switch {
 	case m.Kind == wire.Invoke:
 		n.invoke(p, m.Call, args, refusal)
@@ -115,9 +58,9 @@ func (s *Scene) Request(p *players.Player, target *tree.Instance, m wire.Message
 	return nil
 }
 
-// refuse says why the remote does not accept the arguments, or returns "". Only
+// checkArguments says why the remote does not accept the arguments, or returns "". Only
 // the first refusal is logged, so that a client cannot flood the log.
-func (n *node) refuse(p *players.Player, args []vm.Value) string {
+func (n *node) checkArguments(p *players.Player, args []vm.Value) string {
 	r := n.asRemote()
 	if source := n.Get(tree.PropAccepts); source != r.source {
 		r.source = source
@@ -161,4 +104,61 @@ func (n *node) invoke(p *players.Player, call uint64, args []vm.Value, refusal s
 		e.encode(t, results)
 		answer = wire.ResultFrame(call, e.text)
 	})
+}
+
+func checkOnInvoke(t *vm.Thread, v vm.Value) vm.Value {
+	if !v.IsNil() && !v.IsFunction() {
+		t.Errorf("RemoteFunction.%s takes function, got %s", onInvokeName, v.TypeName())
+	}
+	return v
+}
+
+func init() {
+	addMember(tree.RemoteFunction, onInvokeName, member{
+		get: func(n *node) vm.Value { return n.asRemote().onInvoke },
+		set: func(t *vm.Thread, n *node, v vm.Value) { n.asRemote().onInvoke = checkOnInvoke(t, v) },
+	})
+	addMethod(tree.Remote, "fireClient", func(t *vm.Thread, n *node) int {
+		p := CheckPlayer(t, 2)
+		if n.checkReplicated(t); !n.VisibleTo(p.Audience()) {
+			t.Errorf("%s is in another player's gui, so %s cannot hear it", n.describe(), p.Name)
+		}
+		n.fireAt(t, p, t.Args()[2:])
+		return 0
+	})
+	addMethod(tree.Remote, "fireAllClients", func(t *vm.Thread, n *node) int {
+		n.checkReplicated(t)
+		stage, args := n.scene.stage, t.Args()[1:]
+		if owner := stage.Viewer(n.Audience()); owner != nil {
+			n.fireAt(t, owner, args)
+			return 0
+		}
+		// One frame serves everyone but those whose own gui the arguments name.
+		var common encoder
+		common.encode(t, args)
+		special := map[*players.Player]bool{}
+		for _, audience := range common.private {
+			if owner := stage.Viewer(audience); !special[owner] {
+				special[owner] = true
+				n.fireAt(t, owner, args)
+			}
+		}
+		stage.Broadcast(n.fireFrame(common.text), special)
+		return 0
+	})
+}
+
+func (n *node) checkReplicated(t *vm.Thread) {
+	if n.Audience() == nil {
+		t.Errorf("%s is in a server-only container, so no player can hear it", n.describe())
+	}
+}
+
+func (n *node) fireAt(t *vm.Thread, p *players.Player, args []vm.Value) {
+	p.Send(n.fireFrame(EncodeArguments(t, p, args)), true)
+}
+
+func (n *node) fireFrame(args []byte) []byte {
+	n.Mention()
+	return wire.FireFrame(uint64(n.ID()), args)
 }

@@ -63,8 +63,8 @@ func (s *Scene) Arrived(p *players.Player, data []byte) {
 	s.arrived.Fire(PlayerObject(p), carried)
 }
 
-// Embodied watches a new body, to hear of its death and destruction.
-func (s *Scene) Embodied(body *tree.Instance) {
+// BodyCreated watches a new body, to hear of its death and destruction.
+func (s *Scene) BodyCreated(body *tree.Instance) {
 	s.node(body)
 	for child := range body.Children() {
 		if child.Class() == tree.Humanoid {

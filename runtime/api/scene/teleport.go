@@ -19,24 +19,25 @@ func teleport(t *vm.Thread, seat *players.Seat) int {
 	s := Of(t)
 	to, who := CheckPlace(t, s.env.Config, 2), seat.Identity
 	who.Arrival = CheckArrival(t, 3)
-	dispatch := s.stage.Hub().Dispatch
-	if dispatch == nil {
+	reserve := s.stage.Hub().Teleport
+	if reserve == nil {
 		t.Errorf("cannot teleport to %q from a lone server; `moudserver fleet WORLD` runs every place", to)
 	}
-	if seat.Travelling || seat.Gone() {
+	if seat.Teleporting || seat.Gone() {
 		return t.Return(vm.Bool(false))
 	}
-	seat.Travelling = true
-	defer func() { seat.Travelling = false }()
+	seat.Teleporting = true
+	defer func() { seat.Teleporting = false }()
 	var frame []byte
 	script.Check(t, s.env.Store(t, func(ctx context.Context, _ script.Back) (err error) {
-		frame, err = dispatch(ctx, to, who)
+		frame, err = reserve(ctx, to, who)
 		return err
 	}))
 	if seat.Gone() {
 		return t.Return(vm.Bool(false))
 	}
-	seat.Dismiss(frame)
+	seat.Send(frame, false)
+	seat.Kick("")
 	return t.Return(vm.Bool(true))
 }
 
