@@ -59,18 +59,18 @@ func (s *Server) connect(w http.ResponseWriter, r *http.Request) {
 		c.open(nil)
 		return
 	}
-	c.open(wire.WelcomeFrame(welcome))
+	c.open(welcome)
 	go c.receive(seat)
 }
 
-// admit reads a client's hello, and seats the player that it proves to be.
-func (s *Server) admit(c *conn, host string, crossOrigin bool) (Seat, wire.Welcome, error) {
+// admit reads a client's hello, seats the player that it proves to be, and returns the welcome frame.
+func (s *Server) admit(c *conn, host string, crossOrigin bool) (Seat, []byte, error) {
 	hello, err := c.readHello(min(requestTimeout, time.Duration(c.limits.IdleSeconds)*time.Second))
 	if err != nil {
-		return nil, wire.Welcome{}, err
+		return nil, nil, err
 	}
 	if crossOrigin && hello.Ticket == "" {
-		return nil, wire.Welcome{}, refuse(crossOriginRefused)
+		return nil, nil, refuse(crossOriginRefused)
 	}
 	ctx, cancel := context.WithTimeout(s.ctx, answerTimeout)
 	defer cancel()
@@ -92,9 +92,9 @@ func (s *Server) admit(c *conn, host string, crossOrigin bool) (Seat, wire.Welco
 		if _, refused := errors.AsType[refusal](err); !refused && !errors.Is(err, players.ErrStopping) && s.ctx.Err() == nil {
 			s.logRefusal("a player could not join, and may try again", c.address, err.Error())
 		}
-		return nil, wire.Welcome{}, err
+		return nil, nil, err
 	}
-	return seat, wire.Welcome{
+	return seat, wire.WelcomeFrame(wire.Welcome{
 		Version: wire.Version,
 		ID:      who.ID,
 		Name:    who.Name,
@@ -102,7 +102,7 @@ func (s *Server) admit(c *conn, host string, crossOrigin bool) (Seat, wire.Welco
 		World:   s.world.Config().Name,
 		Rate:    c.limits.MessagesPerSecond,
 		Timeout: c.limits.IdleSeconds,
-	}, nil
+	}), nil
 }
 
 func (c *conn) readHello(timeout time.Duration) (*wire.Greeting, error) {

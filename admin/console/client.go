@@ -19,8 +19,8 @@ import (
 	"moudserver/persist/backend/single/sqlite"
 )
 
-// CardName is the file, beside world.sqlite, in which a running server leaves its Client.
-const CardName = "world.console"
+// AddressFile is the file, beside world.sqlite, in which a running server stores its Client.
+const AddressFile = "world.console"
 
 // A Client reaches the console of a running server.
 type Client struct {
@@ -30,18 +30,18 @@ type Client struct {
 
 // Find returns a client of the server that runs on the world.sqlite in dir, or nil if none does.
 func Find(dir string) (*Client, error) {
-	path := filepath.Join(dir, CardName)
-	card, err := os.ReadFile(path)
+	path := filepath.Join(dir, AddressFile)
+	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	if held, err := lockIsHeld(dir); !held {
-		return nil, err // a server that was killed left the card behind
+		return nil, err // a server that was killed left the file behind
 	}
 	var c Client
-	if json.Unmarshal(card, &c) != nil || !strings.HasPrefix(c.URL, "http://") || !isLoopback(strings.TrimPrefix(c.URL, "http://")) {
+	if json.Unmarshal(text, &c) != nil || !strings.HasPrefix(c.URL, "http://") || !isLoopback(strings.TrimPrefix(c.URL, "http://")) {
 		return nil, fmt.Errorf("%s does not name a console on this machine; restart the server to write it again", path)
 	}
 	return &c, nil
@@ -60,9 +60,9 @@ func lockIsHeld(dir string) (bool, error) {
 	return !free && err == nil, err
 }
 
-// Leave writes the card that Find reads, for its owner's eyes only.
-func (c Client) Leave(dir string) error {
-	file, err := os.CreateTemp(dir, CardName+".*")
+// WriteAddress writes the AddressFile in dir. Only its owner may read it.
+func (c Client) WriteAddress(dir string) error {
+	file, err := os.CreateTemp(dir, AddressFile+".*")
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (c Client) Leave(dir string) error {
 	if err := errors.Join(json.NewEncoder(file).Encode(c), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), filepath.Join(dir, CardName))
+	return os.Rename(file.Name(), filepath.Join(dir, AddressFile))
 }
 
 // Post sends body to a path of the console, such as "/api/do", and returns the

@@ -50,7 +50,7 @@ func (f *Feed) add(level, text string) {
 	f.count++
 }
 
-// after returns the lines that are kept beyond a number, fit to show.
+// after returns the lines after a number, with unprintable characters escaped.
 func (f *Feed) after(number int) []line {
 	lines := []line{}
 	f.mu.Lock()

@@ -75,5 +75,5 @@ func (v View) serveStatus(w http.ResponseWriter, r *http.Request) {
 	if stats.Failure != nil {
 		reply.WriteFailure = stats.Failure.Error()
 	}
-	answer(w, http.StatusOK, reply)
+	writeJSON(w, http.StatusOK, reply)
 }

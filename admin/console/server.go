@@ -1,4 +1,4 @@
-// Package console is a running server's side door for operators: a page, the API
+// Package console serves a running server's operators: a page, the API
 // behind it, and a client of that API. It listens only on loopback.
 package console
 
@@ -72,7 +72,7 @@ func (s *Server) HandleOpen(pattern string, handler http.Handler) { s.mux.Handle
 func (s *Server) Handle(pattern string, handler http.HandlerFunc) {
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+s.Token)) != 1 {
-			refuse(w, http.StatusUnauthorized, "the token is wrong; a server prints a new console URL each time it starts")
+			writeError(w, http.StatusUnauthorized, "the token is wrong; a server prints a new console URL each time it starts")
 			return
 		}
 		handler(w, r)
@@ -110,9 +110,9 @@ func (s *Server) guard(w http.ResponseWriter, r *http.Request) {
 	header.Set("Cache-Control", "no-store")
 	switch origin := r.Header.Get("Origin"); {
 	case !isLoopback(r.Host):
-		refuse(w, http.StatusForbidden, "the console answers only to localhost and loopback addresses")
+		writeError(w, http.StatusForbidden, "the console answers only to localhost and loopback addresses")
 	case origin != "" && origin != "http://"+r.Host:
-		refuse(w, http.StatusForbidden, "the console answers only to its own page")
+		writeError(w, http.StatusForbidden, "the console answers only to its own page")
 	default:
 		s.mux.ServeHTTP(w, r)
 	}
@@ -123,7 +123,7 @@ func do(w http.ResponseWriter, r *http.Request, service operator.Doer) {
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&request); err != nil {
-		refuse(w, http.StatusBadRequest, "the request cannot be read: "+err.Error())
+		writeError(w, http.StatusBadRequest, "the request cannot be read: "+err.Error())
 		return
 	}
 	reply, err := service.Do(r.Context(), request)
@@ -143,23 +143,23 @@ type failure struct {
 func Fail(w http.ResponseWriter, err error) {
 	switch {
 	case errors.Is(err, operator.ErrStale):
-		refuse(w, http.StatusConflict, err.Error())
+		writeError(w, http.StatusConflict, err.Error())
 	case errors.Is(err, context.Canceled):
-		refuse(w, http.StatusServiceUnavailable, "the server stopped first; check whether this took effect")
+		writeError(w, http.StatusServiceUnavailable, "the server stopped first; check whether this took effect")
 	default:
-		refuse(w, http.StatusUnprocessableEntity, err.Error())
+		writeError(w, http.StatusUnprocessableEntity, err.Error())
 	}
 }
 
-func refuse(w http.ResponseWriter, status int, why string) { answer(w, status, failure{why}) }
+func writeError(w http.ResponseWriter, status int, why string) { writeJSON(w, status, failure{why}) }
 
-func answer[T any](w http.ResponseWriter, status int, reply T) {
+func writeJSON[T any](w http.ResponseWriter, status int, reply T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(reply) // only a client that has gone makes it fail
 }
 
-// Close ends the requests under way, and lets their answers out for a moment.
+// Close ends the requests under way, and waits a moment for their answers to be sent.
 func (s *Server) Close() {
 	s.cancel()
 	ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)

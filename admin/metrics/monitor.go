@@ -1,4 +1,4 @@
-// Package metrics watches a running world, for health checks, Prometheus and the
+// Package metrics measures a running world, for health checks, Prometheus and the
 // console's charts. It runs no goroutine, so an idle server stays idle.
 package metrics
 
@@ -12,7 +12,7 @@ import (
 	"moudserver/runtime"
 )
 
-// A Monitor is safe for concurrent use.
+// A Monitor measures one world. It is safe for concurrent use.
 type Monitor struct {
 	// Ticks and Commits hold the recent durations of each.
 	Ticks, Commits Series

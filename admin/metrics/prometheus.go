@@ -27,7 +27,8 @@ func newTimings() timings {
 	}
 }
 
-// Metrics returns the handler of /metrics, which is put together on its first request.
+// Metrics returns the handler of /metrics, which is built on its first request
+// to keep the server's start short.
 func (m *Monitor) Metrics() http.Handler {
 	handler := sync.OnceValue(func() http.Handler {
 		return promhttp.HandlerFor(m.registry(), promhttp.HandlerOpts{DisableCompression: true})

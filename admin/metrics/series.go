@@ -12,7 +12,7 @@ const Span = 120
 // it is safe for concurrent use.
 type Series struct {
 	mu      sync.Mutex
-	seconds [Span + 1]second // the one more is the present, unfinished
+	seconds [Span + 1]second // the extra one is the present second
 }
 
 type second struct {

@@ -45,24 +45,24 @@ func (s *Service) versions(ctx context.Context, r Request) ([]Version, error) {
 	})
 }
 
-// An editRun is a series of partial edits to one key.
-type editRun struct {
+// An editSeries is consecutive partial edits to one key.
+type editSeries struct {
 	store, key Text
 	began      time.Time
 }
 
-const longestRun = 5 * time.Minute
+const longestSeries = 5 * time.Minute
 
-// keepForEdit keeps one version for a run of edits. With one for each, putting back
-// a dozen items would thin out the very version that they come from.
+// keepForEdit keeps one version for a series of edits. With one for each, restoring
+// a dozen items one by one would evict the version that they come from.
 func (s *Service) keepForEdit(v save, r Request, present []byte) error {
-	run, now := s.edits.Load(), s.db.Now()
-	if present == nil || r.Base != "" && run != nil && run.store == r.Store && run.key == r.Key && now.Sub(run.began) < longestRun {
+	series, now := s.edits.Load(), s.db.Now()
+	if present == nil || r.Base != "" && series != nil && series.store == r.Store && series.key == r.Key && now.Sub(series.began) < longestSeries {
 		return nil
 	}
 	err := v.keep()
 	if err == nil && r.Base != "" {
-		s.edits.Store(&editRun{r.Store, r.Key, now})
+		s.edits.Store(&editSeries{r.Store, r.Key, now})
 	}
 	return err
 }

@@ -17,15 +17,15 @@ var ErrStale = errors.New("nothing was saved, because the game has changed the s
 
 // A merger applies the difference between base and mine to the present value.
 type merger struct {
-	force   bool
-	clashes []string
+	force     bool
+	conflicts []string
 }
 
 func merge(base, mine, present jsontext.Value, force bool) (jsontext.Value, error) {
 	m := merger{force: force}
 	merged := m.part(nil, base, mine, present)
-	if len(m.clashes) > 0 {
-		return merged, fmt.Errorf("%w: %s", ErrStale, summary(m.clashes))
+	if len(m.conflicts) > 0 {
+		return merged, fmt.Errorf("%w: %s", ErrStale, summary(m.conflicts))
 	}
 	return merged, nil
 }
@@ -53,7 +53,7 @@ func (m *merger) part(path jsontext.Path, base, mine, present jsontext.Value) js
 		}
 	}
 	if !m.force {
-		m.clashes = append(m.clashes, fmt.Sprintf("%s was %s and is now %s", pathName(path), brief(base), brief(present)))
+		m.conflicts = append(m.conflicts, fmt.Sprintf("%s was %s and is now %s", pathName(path), brief(base), brief(present)))
 	}
 	return mine
 }
@@ -62,12 +62,12 @@ func isMap(v jsontext.Value) bool  { return v.Kind() == jsontext.KindMap }
 func isList(v jsontext.Value) bool { return v.IsTable() && len(v.Fields()) == 0 }
 
 // mergeItems merges an edit that only adds items, which then go last, or only
-// removes some. Any other edit of a list is about places, which may have moved.
+// removes some. Any other edit of a list depends on positions, which may have moved.
 func mergeItems(base, mine, present []jsontext.Value) ([]jsontext.Value, bool) {
-	if added, ok := beyond(base, mine); ok {
+	if added, ok := subtract(base, mine); ok {
 		return slices.Concat(present, added), true
 	}
-	removed, ok := beyond(mine, base)
+	removed, ok := subtract(mine, base)
 	if !ok {
 		return nil, false
 	}
@@ -87,8 +87,8 @@ func mergeItems(base, mine, present []jsontext.Value) ([]jsontext.Value, bool) {
 	return kept, left == 0
 }
 
-// beyond returns the rest of long, if it has all of short in order.
-func beyond(short, long []jsontext.Value) (rest []jsontext.Value, ok bool) {
+// subtract returns long without the items of short, and whether short is a subsequence of it.
+func subtract(short, long []jsontext.Value) (rest []jsontext.Value, ok bool) {
 	for _, item := range long {
 		if len(short) > 0 && jsontext.Equal(short[0], item) {
 			short = short[1:]
@@ -132,9 +132,9 @@ func brief(v jsontext.Value) string {
 	return text
 }
 
-// parseTyped reads JSON that a person wrote. It refuses a whole number that would
+// parseInput reads JSON that a person wrote. It refuses a whole number that would
 // be rounded, which is usually an id.
-func parseTyped(text Text) (jsontext.Value, error) {
+func parseInput(text Text) (jsontext.Value, error) {
 	parsed, err := jsontext.Parse([]byte(text))
 	if err != nil {
 		return parsed, fmt.Errorf("the value is not JSON, in which text takes double quotes: %w", err)

@@ -16,7 +16,7 @@ func TestMerge(t *testing.T) {
 		}
 		return v
 	}
-	for _, c := range []struct{ name, base, mine, present, want, clash string }{
+	for _, c := range []struct{ name, base, mine, present, want, conflict string }{
 		{"other fields", `{"a":1,"b":1}`, `{"a":2,"b":1}`, `{"a":1,"b":5,"c":1}`, `{"a":2,"b":5,"c":1}`, ""},
 		{"a removed field", `{"a":1,"b":1}`, `{"b":1}`, `{"a":1,"b":2}`, `{"b":2}`, ""},
 		{"the game's removal stays", `{"a":1,"b":1}`, `{"a":1,"b":2}`, `{"b":1}`, `{"b":2}`, ""},
@@ -31,8 +31,8 @@ func TestMerge(t *testing.T) {
 	} {
 		base, mine, present := parse(c.base), parse(c.mine), parse(c.present)
 		_, err := merge(base, mine, present, false)
-		if c.clash == "" && err != nil || c.clash != "" && (!errors.Is(err, ErrStale) || !strings.Contains(err.Error(), c.clash)) {
-			t.Errorf("%s: got the error %v, want %q", c.name, err, c.clash)
+		if c.conflict == "" && err != nil || c.conflict != "" && (!errors.Is(err, ErrStale) || !strings.Contains(err.Error(), c.conflict)) {
+			t.Errorf("%s: got the error %v, want %q", c.name, err, c.conflict)
 		}
 		if got, err := merge(base, mine, present, true); err != nil || got.String() != c.want {
 			t.Errorf("%s: got %s, %v; want %s", c.name, got, err, c.want)
@@ -45,7 +45,7 @@ func TestOnlyRoundedWholeNumbersAreRefused(t *testing.T) {
 		`9007199254740992`: false, `[-9007199254740993]`: true, `"9007199254740993"`: false,
 		`9223372036854775808`: false, `9223372036854776000`: false, `0.12345678901234567890`: false,
 	} {
-		if _, err := parseTyped(text); (err != nil) != refused {
+		if _, err := parseInput(text); (err != nil) != refused {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}

@@ -18,8 +18,8 @@ import (
 	"moudserver/runtime/script"
 )
 
-// patience is how long a reply waits for the output gate.
-const patience = 10 * time.Second
+// gateTimeout is how long a reply waits for the output gate.
+const gateTimeout = 10 * time.Second
 
 // A Request names an action and its arguments. docs/console.md lists them.
 type Request struct {
@@ -34,7 +34,7 @@ type Request struct {
 	Limit  int  `json:"limit,omitempty"`
 
 	// Value is JSON text. If Base is given, it is the text that Value was made from,
-	// and only their difference is applied. Force then settles clashes in its favour.
+	// and only their difference is applied. With Force, Value wins any conflict.
 	Value Text `json:"value,omitempty"`
 	Base  Text `json:"base,omitempty"`
 	Force bool `json:"force,omitempty"`
@@ -86,7 +86,7 @@ type Service struct {
 	log   *slog.Logger
 	world *runtime.World // nil if no scripts run on db
 
-	edits atomic.Pointer[editRun]
+	edits atomic.Pointer[editSeries]
 }
 
 // OnData returns a service for data that this process runs no scripts on.
@@ -142,7 +142,7 @@ func (s *Service) Do(ctx context.Context, r Request) (json.RawMessage, error) {
 		return nil, fmt.Errorf("there is no action %q", r.Action)
 	}
 	reply, err := act(s, ctx, r)
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, gateTimeout)
 	defer cancel()
 	if held := s.out.Flush(ctx); held != nil {
 		return nil, errors.Join(fmt.Errorf("the answer is held back by writes that are not on disk: %w", held), s.db.Stats().Failure)

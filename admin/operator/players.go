@@ -31,8 +31,8 @@ type SaveName struct {
 	Key   Text `json:"key"`
 }
 
-// ownerName returns the name of the player whose id is in a key, or "". It only
-// adorns a reply, so a failure to read it is none of the action's.
+// ownerName returns the name of the player whose id is in a key, or "". The name
+// is only for display, so a failure to read it does not fail the action.
 func (s *Service) ownerName(ctx context.Context, key string) (name string) {
 	if id := idIn(key); id != "" {
 		name, _ = identity.Name(ctx, s.db.Backend(), id)

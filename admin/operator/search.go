@@ -83,7 +83,7 @@ func (s *Service) searchStored(ctx context.Context, f *search) error {
 	return err
 }
 
-// savesOf finds a player's keys: the id itself, and those spelt as a store's first keys are.
+// savesOf finds a player's keys: the id itself, and those in the format of a store's first keys.
 // Open saves come first, and then those of stores that have had sessions.
 func (s *Service) savesOf(ctx context.Context, id string) (saves []SaveName, err error) {
 	rows := s.db.Backend()
@@ -101,7 +101,7 @@ func (s *Service) savesOf(ctx context.Context, id string) (saves []SaveName, err
 			if err != nil {
 				return nil, err
 			}
-			for _, key := range spellings(id, samples) {
+			for _, key := range candidateKeys(id, samples) {
 				row, err := rows.Read(ctx, space.Ref(key))
 				if err != nil {
 					return nil, err
@@ -115,7 +115,7 @@ func (s *Service) savesOf(ctx context.Context, id string) (saves []SaveName, err
 	return saves, nil
 }
 
-func spellings(id string, samples []backend.Row) []string {
+func candidateKeys(id string, samples []backend.Row) []string {
 	keys := []string{id}
 	for _, sample := range samples {
 		if other := idIn(sample.Key); other != "" {

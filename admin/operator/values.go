@@ -80,7 +80,7 @@ func (s *Service) readRow(ctx context.Context, kind Kind, r Request) ([]byte, er
 
 // set returns what was stored.
 func (s *Service) set(ctx context.Context, r Request) (json.RawMessage, error) {
-	wanted, bad := parseTyped(r.Value)
+	wanted, bad := parseInput(r.Value)
 	kind, err := s.anyKind(ctx, r)
 	switch err := cmp.Or(bad, err); {
 	case err != nil:
@@ -105,12 +105,12 @@ func (s *Service) set(ctx context.Context, r Request) (json.RawMessage, error) {
 		change := func(old []byte) (_ []byte, err error) {
 			before, _ = jsontext.Parse(old) // a missing key gives nil
 			after = wanted
-			if r.Base != "" && (present != nil || !base.IsNil()) { // a new key has only the template to clash with
+			if r.Base != "" && (present != nil || !base.IsNil()) { // a new key has only the template to conflict with
 				after, err = merge(base, wanted, before, r.Force)
 			}
 			return jsontext.Append(nil, after), err
 		}
-		if _, err := change(present); err != nil { // first, so that a clash adds no version
+		if _, err := change(present); err != nil { // first, so that a conflict adds no version
 			return nil, err
 		}
 		if err := s.keepForEdit(v, r, present); err != nil {

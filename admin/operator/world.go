@@ -101,7 +101,7 @@ func (v save) read(version int64) (data []byte, problem, err error) {
 			}
 			return saves.ReadVersion(ctx, v.key, version)
 		}
-		if data, err = fetch(saves); unloadable(err) {
+		if data, err = fetch(saves); cannotLoad(err) {
 			problem = err
 			data, err = fetch(v.plain)
 		}
@@ -110,7 +110,7 @@ func (v save) read(version int64) (data []byte, problem, err error) {
 	return data, problem, err
 }
 
-func unloadable(err error) bool {
+func cannotLoad(err error) bool {
 	return errors.Is(err, persist.ErrSchema) || errors.Is(err, persist.ErrMigration) ||
 		errors.Is(err, persist.ErrNewerSchema) || errors.Is(err, persist.ErrForeign)
 }
@@ -132,7 +132,7 @@ func (v save) edit(fn func(old []byte) ([]byte, error)) ([]byte, error) {
 }
 
 // update replaces the value with what fn makes of it: in the live session, if one
-// is open here. With asStored it goes around the scripts' options, to mend a
+// is open here. With asStored it bypasses the scripts' options, to repair a
 // value that they cannot load.
 func (v save) update(asStored bool, fn func(old []byte) ([]byte, error)) (data []byte, err error) {
 	err = v.do(func(ctx context.Context, saves persist.Store) (err error) {

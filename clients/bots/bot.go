@@ -18,7 +18,7 @@ const pingEvery = 10
 
 // A bot is one connection. One goroutine reads, and another sends at the set rate.
 type bot struct {
-	*swarm
+	*run
 	client *goclient.Client
 	pinged atomic.Int64 // when the ping that is out was sent, or 0
 
@@ -26,14 +26,14 @@ type bot struct {
 	call wire.Message // for the remote
 }
 
-func (s *swarm) join(ctx context.Context, url string, hello wire.Greeting) (*bot, error) {
+func (s *run) join(ctx context.Context, url string, hello wire.Greeting) (*bot, error) {
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
 	c, err := goclient.Dial(ctx, url, hello)
 	if err != nil {
 		return nil, err
 	}
-	b := &bot{swarm: s, client: c}
+	b := &bot{run: s, client: c}
 	if err := b.findRemote(); err != nil {
 		c.Close()
 		return nil, err
@@ -62,8 +62,8 @@ func (b *bot) findRemote() error {
 	return fmt.Errorf("the world has no remote named %q; it has %q", b.Remote, names)
 }
 
-// roam plays, and follows teleports, until ctx ends or the connection does.
-func (b *bot) roam(ctx context.Context) error {
+// playAcrossServers plays, and follows teleports, until ctx ends or the connection does.
+func (b *bot) playAcrossServers(ctx context.Context) error {
 	for {
 		teleport, err := b.play(ctx)
 		if err != nil {
@@ -85,7 +85,7 @@ func (b *bot) play(ctx context.Context) (goclient.Frame, error) {
 	for {
 		frame, err := b.client.Receive(context.Background())
 		if err == nil {
-			err = b.hear(frame)
+			err = b.handle(frame)
 		}
 		if err != nil || frame.Type == "teleport" {
 			return frame, err
@@ -93,22 +93,22 @@ func (b *bot) play(ctx context.Context) (goclient.Frame, error) {
 	}
 }
 
-func (b *bot) hear(frame goclient.Frame) error {
-	b.tally.frames.Add(1)
-	b.tally.bytes.Add(int64(len(frame.Text)))
+func (b *bot) handle(frame goclient.Frame) error {
+	b.counters.frames.Add(1)
+	b.counters.bytes.Add(int64(len(frame.Text)))
 	switch {
 	case frame.Type == "result":
 		now := b.now()
 		if frame.Values == nil {
-			b.tally.fail(frame.Reason)
+			b.counters.fail(frame.Reason)
 		} else {
-			b.tally.latency.add(now - time.Duration(frame.Call)*time.Microsecond)
+			b.counters.latency.add(now - time.Duration(frame.Call)*time.Microsecond)
 		}
 		if b.Rate == 0 {
-			b.act(now, 0)
+			b.send(now, 0)
 		}
 	case frame.Type == "pong":
-		b.tally.latency.add(b.now() - time.Duration(b.pinged.Swap(0)))
+		b.counters.latency.add(b.now() - time.Duration(b.pinged.Swap(0)))
 	case frame.Type == "snapshot", frame.Type == "patch" && b.Remote == "":
 		b.mu.Lock()
 		defer b.mu.Unlock()
@@ -120,7 +120,7 @@ func (b *bot) hear(frame goclient.Frame) error {
 	return nil
 }
 
-// pace keeps to its timetable whether or not answers come, so that a stall in the
+// pace sends at a fixed rate whether or not answers come, so that a stall in the
 // server shows as latency and not as a lighter load.
 func (b *bot) pace(ctx context.Context) {
 	select {
@@ -129,44 +129,44 @@ func (b *bot) pace(ctx context.Context) {
 		return
 	}
 	if b.Rate == 0 {
-		b.act(b.now(), 0)
+		b.send(b.now(), 0)
 		return
 	}
 	period := time.Duration(float64(time.Second) / b.Rate)
 	due := b.now() + rand.N(period)
 	timer := time.NewTimer(due - b.now())
-	for turn := 0; ; turn++ {
+	for count := 0; ; count++ {
 		select {
 		case <-timer.C:
 		case <-ctx.Done():
 			return
 		}
-		b.act(b.now(), turn)
+		b.send(b.now(), count)
 		due += period
 		timer.Reset(due - b.now())
 	}
 }
 
-// act sends one message. A call's number is the time of sending, which its result brings back.
-func (b *bot) act(now time.Duration, turn int) {
+// send writes one message. A call's number is the time of sending, which its result brings back.
+func (b *bot) send(now time.Duration, count int) {
 	b.mu.Lock()
 	message := b.call
 	if b.Remote == "" {
-		message = b.whim()
+		message = b.randomInput()
 	}
 	b.mu.Unlock()
 	if message.Kind == wire.Invoke {
 		message.Call = uint64(now / time.Microsecond)
-	} else if turn%pingEvery == 1 && b.pinged.CompareAndSwap(0, int64(now)) {
+	} else if count%pingEvery == 1 && b.pinged.CompareAndSwap(0, int64(now)) {
 		message = wire.Message{Kind: wire.Ping}
 	}
 	if b.client.Send(context.Background(), message) == nil { // otherwise the reader learns why
-		b.tally.sent.Add(1)
+		b.counters.sent.Add(1)
 	}
 }
 
-// whim picks a button to press now and then, and otherwise a new direction.
-func (b *bot) whim() wire.Message {
+// randomInput picks a button to press now and then, and otherwise a new direction.
+func (b *bot) randomInput() wire.Message {
 	if rand.N(4) == 0 {
 		if buttons := visibleButtons(b.client.Tree.World, nil); len(buttons) > 0 {
 			return wire.Message{Kind: wire.Click, ID: buttons[rand.N(len(buttons))]}

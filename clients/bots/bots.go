@@ -49,17 +49,17 @@ func (o Options) check() error {
 	return nil
 }
 
-// A swarm is what the bots of one run share.
-type swarm struct {
+// A run is the state that all bots share.
+type run struct {
 	Options
-	args    []byte
-	epoch   time.Time
-	started chan struct{} // closed once all have joined
-	tally   tally
+	args     []byte
+	epoch    time.Time
+	started  chan struct{} // closed once all have joined
+	counters counters
 }
 
 // now returns the time on a clock whose readings fit in a call's number.
-func (s *swarm) now() time.Duration { return time.Since(s.epoch) }
+func (s *run) now() time.Duration { return time.Since(s.epoch) }
 
 // Run plays on the server whose play page is at url, until the duration is over,
 // ctx ends or a bot loses its connection. It has a report once all have joined.
@@ -67,7 +67,7 @@ func Run(ctx context.Context, url string, options Options) (*Report, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	s := &swarm{Options: options, args: []byte(options.Args), epoch: time.Now(), started: make(chan struct{})}
+	s := &run{Options: options, args: []byte(options.Args), epoch: time.Now(), started: make(chan struct{})}
 	playing, stop := context.WithCancelCause(ctx)
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -83,7 +83,7 @@ func Run(ctx context.Context, url string, options Options) (*Report, error) {
 				fail("could not join", err)
 				return err
 			}
-			running.Go(func() { fail("was disconnected", b.roam(playing)) })
+			running.Go(func() { fail("was disconnected", b.playAcrossServers(playing)) })
 			return nil
 		})
 	}
@@ -95,14 +95,14 @@ func Run(ctx context.Context, url string, options Options) (*Report, error) {
 		s.Began()
 	}
 	began := s.now()
-	s.tally.frames.Store(0)
-	s.tally.bytes.Store(0)
+	s.counters.frames.Store(0)
+	s.counters.bytes.Store(0)
 	close(s.started)
 	select {
 	case <-time.After(s.Duration):
 	case <-playing.Done():
 	}
-	report := s.tally.report(s.Connections, began, s.now()-began)
+	report := s.counters.report(s.Connections, began, s.now()-began)
 	if s.Ended != nil {
 		s.Ended()
 	}

@@ -51,33 +51,33 @@ func (r *Report) Print(w io.Writer, asJSON bool) {
 	}
 }
 
-// A tally is safe for concurrent use.
-type tally struct {
+// counters are safe for concurrent use.
+type counters struct {
 	sent, failed, frames, bytes atomic.Int64
 	firstFailure                atomic.Pointer[string]
 	latency                     histogram
 }
 
-func (t *tally) fail(reason string) {
-	t.firstFailure.CompareAndSwap(nil, &reason)
-	t.failed.Add(1)
+func (c *counters) fail(reason string) {
+	c.firstFailure.CompareAndSwap(nil, &reason)
+	c.failed.Add(1)
 }
 
-func (t *tally) report(connections int, joining, playing time.Duration) *Report {
+func (c *counters) report(connections int, joining, playing time.Duration) *Report {
 	r := &Report{
 		Connections: connections,
 		JoinSeconds: joining.Seconds(),
 		Seconds:     playing.Seconds(),
-		Answered:    t.latency.count(),
-		Failed:      t.failed.Load(),
-		Sent:        t.sent.Load(),
-		Frames:      t.frames.Load(),
-		Bytes:       t.bytes.Load(),
+		Answered:    c.latency.count(),
+		Failed:      c.failed.Load(),
+		Sent:        c.sent.Load(),
+		Frames:      c.frames.Load(),
+		Bytes:       c.bytes.Load(),
 	}
-	if reason := t.firstFailure.Load(); reason != nil {
+	if reason := c.firstFailure.Load(); reason != nil {
 		r.FirstFailure = *reason
 	}
-	quantile := func(share float64) float64 { return t.latency.nth(int64(math.Ceil(share * float64(r.Answered)))) }
+	quantile := func(share float64) float64 { return c.latency.nth(int64(math.Ceil(share * float64(r.Answered)))) }
 	if r.Answered > 0 {
 		r.P50, r.P90, r.P99, r.Max = quantile(0.5), quantile(0.9), quantile(0.99), quantile(1)
 	}

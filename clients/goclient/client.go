@@ -29,7 +29,7 @@ type Client struct {
 	calls uint64
 }
 
-// A Kick is the error of a read once the server has turned the client away.
+// A Kick is the error of a read once the server has kicked or refused the client.
 type Kick struct{ Reason string }
 
 func (k *Kick) Error() string { return k.Reason }

@@ -5,7 +5,7 @@
 
 const VERSION = 1;
 const PING_MS = 5000;
-const MOST_MISSED_PINGS = 3;
+const MAX_MISSED_PINGS = 3;
 
 /** One node of the replicated tree. `props` holds what differs from the defaults. */
 export class Instance {
@@ -152,12 +152,12 @@ export class Client {
   /** Connects again, also after a kick. A guest may take a new name. */
   reconnect(name = this.#options.name) {
     this.#options.name = name;
-    this.#hangUp("connecting");
+    this.#disconnect("connecting");
     this.#connect(this.#home);
   }
 
   close() {
-    this.#hangUp("closed");
+    this.#disconnect("closed");
   }
 
   async #connect(url, ticket) {
@@ -213,16 +213,16 @@ export class Client {
       case "pong":
         return this.#emit("latency", performance.now() - this.#pings.shift());
       case "kick":
-        return this.#hangUp("kicked", frame.reason);
+        return this.#disconnect("kicked", frame.reason);
       case "teleport":
-        this.#hangUp("teleporting");
+        this.#disconnect("teleporting");
         return this.#connect(frame.url, frame.ticket);
     }
   }
 
-  // A browser does not notice a network that has gone quiet, so the client asks.
+  // A browser does not notice a network that has gone quiet, so the client pings.
   #ping() {
-    if (this.#pings.length === MOST_MISSED_PINGS) return this.#retry();
+    if (this.#pings.length === MAX_MISSED_PINGS) return this.#retry();
     if (!this.#send({ t: "ping" })) return;
     this.#pings.push(performance.now());
     this.#timer = setTimeout(() => this.#ping(), PING_MS);
@@ -230,11 +230,11 @@ export class Client {
 
   #retry(reason) {
     const longest = Math.min(250 * 1.6 ** this.#failures++, 5000);
-    this.#hangUp("reconnecting", reason);
+    this.#disconnect("reconnecting", reason);
     if (this.status === "reconnecting") this.#timer = setTimeout(() => this.#connect(this.#home), longest * (0.5 + Math.random() / 2));
   }
 
-  #hangUp(status, reason) {
+  #disconnect(status, reason) {
     if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
     this.#socket = this.#attempt = null;
     this.#pings = [];
@@ -280,8 +280,8 @@ async function claimGuest(realm) {
   } catch {
     return {}; // no storage: the guest lasts as long as the client
   }
-  if (slot === null || !(await hold(`${pool}:${slot}`, true))) {
-    for (slot = 0; !(await hold(`${pool}:${slot}`, false)); ) slot++;
+  if (slot === null || !(await takeLock(`${pool}:${slot}`, true))) {
+    for (slot = 0; !(await takeLock(`${pool}:${slot}`, false)); ) slot++;
   }
   sessionStorage.setItem(pool, slot);
   const key = `${pool}:${slot}`;
@@ -295,18 +295,18 @@ async function claimGuest(realm) {
   };
 }
 
-// Takes a lock for the life of the page. A refreshed page is patient, since the page before it may
-// still be letting go.
-function hold(name, patient) {
-  if (!navigator.locks) return holdByAsking(name);
+// Takes a lock for the life of the page. A refreshed page waits for it, since the page before may
+// not have released it yet.
+function takeLock(name, wait) {
+  if (!navigator.locks) return lockByBroadcast(name);
   return new Promise((resolve) => {
     const keep = (lock) => (resolve(lock !== null), lock && new Promise(() => {}));
-    navigator.locks.request(name, patient ? { signal: AbortSignal.timeout(1500) } : { ifAvailable: true }, keep).catch(() => resolve(false));
+    navigator.locks.request(name, wait ? { signal: AbortSignal.timeout(1500) } : { ifAvailable: true }, keep).catch(() => resolve(false));
   });
 }
 
 // Browsers give no locks to plain HTTP beyond loopback, such as a phone on the same network.
-async function holdByAsking(name) {
+async function lockByBroadcast(name) {
   const channel = new BroadcastChannel(name);
   const free = await new Promise((resolve) => {
     channel.onmessage = () => resolve(false);

@@ -39,9 +39,9 @@ const avatarFormat = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 64 64
 
 // ServeAvatar draws the face that always goes with an id.
 func ServeAvatar(w http.ResponseWriter, r *http.Request) {
-	genes := sha256.Sum256([]byte(r.PathValue("id")))
-	pick := func(gene int, from []string) string { return from[int(genes[gene])%len(from)] }
-	hue := int(genes[0]) * 360 / 256
+	hash := sha256.Sum256([]byte(r.PathValue("id")))
+	pick := func(at int, from []string) string { return from[int(hash[at])%len(from)] }
+	hue := int(hash[0]) * 360 / 256
 	w.Header().Set("Content-Type", "image/svg+xml")
 	w.Header().Set("Cache-Control", "public, max-age=86400")
 	fmt.Fprintf(w, avatarFormat, hue, hue-25, pick(1, marks), pick(2, eyes), pick(3, mouths))

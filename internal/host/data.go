@@ -91,7 +91,7 @@ func (o DataOptions) checkExists() error {
 func openData(ctx context.Context, data open.Options) (*persist.DB, error) {
 	db, err := open.DB(ctx, data)
 	if err == nil {
-		dropCard(data) // a server that was killed leaves one
+		removeAddressFile(data) // a server that was killed leaves one
 	}
 	return db, err
 }

@@ -24,7 +24,7 @@ func openGateway(ctx context.Context, options RunOptions, view console.View) (*g
 			return hub.Join(ctx, who, client)
 		},
 	}
-	if served.DB.Fleet() {
+	if view.Storage == inCatalog {
 		err = joinFleet(ctx, server, &served, hub)
 	}
 	if err == nil {

@@ -47,7 +47,25 @@ func (o Output) configure(data open.Options, config *place.Config) open.Options 
 	return data
 }
 
-// closeWorld stops the scripts, makes their writes durable, and lets out the output that waited for them.
+// Where a process keeps saves, as the console names it.
+const (
+	inFile    = "file" // world.sqlite, whose lock the process holds
+	inCatalog = "catalog"
+)
+
+func storageOf(data open.Options) string {
+	switch {
+	case data.Memory:
+		return "memory"
+	case data.Scratch:
+		return "scratch"
+	case data.Catalog != "":
+		return inCatalog
+	}
+	return inFile
+}
+
+// closeWorld stops the scripts, makes their writes durable, and flushes the output that waited for them.
 func closeWorld(world *runtime.World) error {
 	world.Stop()
 	if err := world.Host().DB.Close(); err != nil {

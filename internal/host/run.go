@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"moudserver/admin/console"
+	"moudserver/admin/metrics"
 	"moudserver/gateway"
 	"moudserver/persist/open"
 	"moudserver/runtime"
@@ -46,7 +47,7 @@ func Run(ctx context.Context, options RunOptions) error {
 	}
 	defer sources.close()
 
-	// Broken scripts can be waited out with the server up, but the data cannot be opened without the settings.
+	// The server can start with broken scripts and wait for a fix, but the data cannot be opened without the settings.
 	config, err := first.config(options.Place)
 	for ; err != nil; config, err = first.config(options.Place) {
 		if options.NoWatch || errors.Is(err, place.ErrNoEntry) || errors.Is(err, errNoPlace) {
@@ -70,7 +71,10 @@ func Run(ctx context.Context, options RunOptions) error {
 	if err != nil {
 		return err
 	}
-	view := watch(ctx, options, world, config, feed)
+	view := console.View{
+		World: world, Monitor: metrics.Watch(ctx, world), Feed: feed, Storage: storageOf(options.Data),
+		Config: func() *place.Config { return cmp.Or(world.Status().Config, config) },
+	}
 	server, err := openGateway(ctx, options, view)
 	if err != nil {
 		return errors.Join(err, world.Host().DB.Close())
@@ -82,7 +86,7 @@ func Run(ctx context.Context, options RunOptions) error {
 		return errors.Join(err, world.Host().DB.Close())
 	}
 	defer closeConsole()
-	go sources.feed(ctx, world)
+	go sources.forward(ctx, world)
 
 	if first.err != nil {
 		first.program = runtime.Empty(config)

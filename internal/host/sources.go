@@ -65,8 +65,8 @@ func (s *sources) next(ctx context.Context) (v version, ok bool) {
 	}
 }
 
-// feed gives each further version to the world, until ctx ends.
-func (s *sources) feed(ctx context.Context, world *runtime.World) {
+// forward gives each further version to the world, until ctx ends.
+func (s *sources) forward(ctx context.Context, world *runtime.World) {
 	for v, ok := s.next(ctx); ok; v, ok = s.next(ctx) {
 		if v.err != nil {
 			world.Refuse(v.err)

@@ -42,7 +42,7 @@ type Stage struct {
 	folders   map[string]*tree.Instance
 	leavers   []*script.Lane // of leaving handlers that may not have returned
 	entered   int            // how many players have entered
-	crowded   bool           // the log has said that touches are missed
+	warned    bool           // the log has said that touches are missed
 	snapshot  []byte         // the frame, while the tree stays as it is
 }
 
@@ -55,7 +55,7 @@ func (h *Hub) NewStage(env *script.Env, scripts Scripts) *Stage {
 		walkers: map[*Player]bool{}, teamSizes: map[*tree.Instance]int{}, folders: map[string]*tree.Instance{},
 	}
 	h.capacity = env.Config.MaxPlayers
-	h.stage.Tree.OnChange, h.stage.Tree.OnLoss = env.WantTick, h.sendHeld
+	h.stage.Tree.OnChange, h.stage.Tree.OnRetire = env.WantTick, h.sendHeld
 	env.OnTick(h.stage.tick)
 	return h.stage
 }
@@ -66,11 +66,11 @@ func (s *Stage) tick(dt float64) {
 		s.walk(dt)
 	}
 	s.hub.EndTick()
-	if s.Tree.Crowded() && !s.crowded {
-		s.crowded = true
+	if s.Tree.AtContactLimit() && !s.warned {
+		s.warned = true
 		s.hub.host.Log.Warn("too many parts overlap, so further touches are missed; spread them out, or turn canTouch off", "pairs", tree.MaxContacts)
 	}
-	if len(s.walkers) > 0 || s.Tree.Unsettled() {
+	if len(s.walkers) > 0 || s.Tree.TouchesPending() {
 		s.env.WantTick()
 	}
 }

@@ -1,5 +1,5 @@
 // Package travel moves players between the servers of a game. Each server lists
-// itself in the catalog with its place, address and room, and a ticket holds one
+// itself in the catalog with its place, address and occupancy, and a ticket holds one
 // seat on one of them for one player.
 package travel
 
@@ -17,11 +17,11 @@ import (
 )
 
 const (
-	announceEvery   = time.Second
+	renewEvery      = time.Second
 	listingLifetime = 4 * time.Second
 
-	// seating is how long a player with a ticket may take to be counted.
-	seating = 100 * time.Millisecond
+	// joinDelay is how long a player may take to be counted, once their ticket is redeemed.
+	joinDelay = 100 * time.Millisecond
 )
 
 // listings returns the space that lists the servers of a place, by id.
@@ -41,13 +41,13 @@ type listing struct {
 type Options struct {
 	Place string
 	URL   string // where clients reach it
-	// Room returns how many players it has, and may have. It is called from any goroutine.
-	Room func() (players, maxPlayers int)
-	Log  *slog.Logger
+	// Occupancy returns how many players it has, and may have. It is called from any goroutine.
+	Occupancy func() (players, maxPlayers int)
+	Log       *slog.Logger
 }
 
-// A Station is one server's part in teleports. It is safe for concurrent use.
-type Station struct {
+// A Registry keeps this server listed, and issues and redeems its tickets. It is safe for concurrent use.
+type Registry struct {
 	rows    backend.Backend
 	options Options
 	id      string
@@ -61,34 +61,34 @@ type Station struct {
 }
 
 // Open lists this server, and keeps it listed until Close.
-func Open(ctx context.Context, rows backend.Backend, options Options) (*Station, error) {
+func Open(ctx context.Context, rows backend.Backend, options Options) (*Registry, error) {
 	// A server that restarts at its address replaces the listing that it left behind.
 	id := sha256.Sum256([]byte(options.URL))
-	s := &Station{
+	r := &Registry{
 		rows: rows, options: options, id: hex.EncodeToString(id[:16]), key: []byte(rand.Text()),
 		issuing: make(chan struct{}, 1), redeemed: make(chan backend.Ref, 64),
 	}
-	if err := s.announce(ctx, nil); err != nil {
+	if err := r.renew(ctx, nil); err != nil {
 		return nil, err
 	}
 	life, stop := context.WithCancel(context.Background())
-	s.stop, s.stopped = stop, life.Done()
-	s.running.Go(func() { s.keepListed(life) })
-	return s, nil
+	r.stop, r.stopped = stop, life.Done()
+	r.running.Go(func() { r.heartbeat(life) })
+	return r, nil
 }
 
 // Close takes the server off the list, so that no more players are sent to it.
-func (s *Station) Close() {
-	s.stop()
-	s.running.Wait()
-	ctx, cancel := context.WithTimeout(context.Background(), announceEvery)
+func (r *Registry) Close() {
+	r.stop()
+	r.running.Wait()
+	ctx, cancel := context.WithTimeout(context.Background(), renewEvery)
 	defer cancel()
 	// If this fails, the listing soon expires.
-	_, _ = s.rows.Commit(ctx, []backend.Write{removal(listings(s.options.Place).Ref(s.id))})
+	_, _ = r.rows.Commit(ctx, []backend.Write{removal(listings(r.options.Place).Ref(r.id))})
 }
 
-func (s *Station) keepListed(ctx context.Context) {
-	timer := time.NewTimer(announceEvery)
+func (r *Registry) heartbeat(ctx context.Context) {
+	timer := time.NewTimer(renewEvery)
 	defer timer.Stop()
 	var arriving []arrival
 	failing := false
@@ -96,24 +96,24 @@ func (s *Station) keepListed(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case ticket := <-s.redeemed:
+		case ticket := <-r.redeemed:
 			if arriving = append(arriving, arrival{ticket, time.Now()}); len(arriving) == 1 {
-				timer.Reset(seating)
+				timer.Reset(joinDelay)
 			}
 			continue
 		case <-timer.C:
 		}
 		var seated []backend.Ref
-		for ; len(arriving) > 0 && time.Since(arriving[0].at) >= seating; arriving = arriving[1:] {
+		for ; len(arriving) > 0 && time.Since(arriving[0].at) >= joinDelay; arriving = arriving[1:] {
 			seated = append(seated, arriving[0].ticket)
 		}
-		err := s.announce(ctx, seated)
+		err := r.renew(ctx, seated)
 		if err != nil && !failing && ctx.Err() == nil {
-			s.options.Log.Warn("this server cannot list itself, so no player is sent here", "error", err)
+			r.options.Log.Warn("this server cannot list itself, so no player is sent here", "error", err)
 		}
 		failing = err != nil
-		if timer.Reset(announceEvery); len(arriving) > 0 {
-			timer.Reset(seating)
+		if timer.Reset(renewEvery); len(arriving) > 0 {
+			timer.Reset(joinDelay)
 		}
 	}
 }
@@ -123,20 +123,20 @@ type arrival struct {
 	at     time.Time
 }
 
-// announce renews the listing. In the same step it drops the tickets of players
+// renew rewrites the listing. In the same step it drops the tickets of players
 // whom it now counts, so that each seat is always counted once.
-func (s *Station) announce(ctx context.Context, seated []backend.Ref) error {
-	entry := listing{URL: s.options.URL, Key: s.key}
-	entry.Players, entry.MaxPlayers = s.options.Room()
-	writes := []backend.Write{record(listings(s.options.Place).Ref(s.id), backend.AnyRev, entry, listingLifetime)}
+func (r *Registry) renew(ctx context.Context, seated []backend.Ref) error {
+	entry := listing{URL: r.options.URL, Key: r.key}
+	entry.Players, entry.MaxPlayers = r.options.Occupancy()
+	writes := []backend.Write{put(listings(r.options.Place).Ref(r.id), backend.AnyRev, entry, listingLifetime)}
 	for _, ticket := range seated {
 		writes = append(writes, removal(ticket))
 	}
-	_, err := s.rows.Commit(ctx, writes)
+	_, err := r.rows.Commit(ctx, writes)
 	return err
 }
 
-func record[T listing | passage | struct{}](ref backend.Ref, expect backend.Rev, value T, lifetime time.Duration) backend.Write {
+func put[T listing | reservation | struct{}](ref backend.Ref, expect backend.Rev, value T, lifetime time.Duration) backend.Write {
 	text, _ := json.Marshal(value) // these types always encode
 	return backend.Write{Ref: ref, Expect: expect, Value: text, TTL: lifetime}
 }

@@ -25,7 +25,7 @@ const (
 	// MaxData is the most bytes of data that a traveller may carry.
 	MaxData = 32 << 10
 
-	sendPatience = 2 * announceEvery
+	sendTimeout = 2 * renewEvery
 )
 
 var (
@@ -33,16 +33,16 @@ var (
 	ErrNoServer = errors.New("no server is running")
 	// ErrFull is wrapped by Send's error if none has a free seat.
 	ErrFull = errors.New("every server is full")
-	// ErrBadTicket is returned by Redeem for a ticket that is not good on this server now.
+	// ErrBadTicket is returned by Redeem for a ticket that is not valid on this server now.
 	ErrBadTicket = errors.New("this teleport has expired or was already used; join again")
 )
 
 var (
-	// tickets holds a passage under "server/nonce" for each seat that is reserved.
+	// tickets holds a reservation under "server/nonce" for each seat that is reserved.
 	tickets = backend.Space{Kind: backend.KindServer, Name: "tickets"}
-	// doors has a row for each server, which every reservation rewrites, so that
+	// guards has a row for each server, which every reservation updates, so that
 	// two servers cannot both take its last seat.
-	doors = backend.Space{Kind: backend.KindServer, Name: "doors"}
+	guards = backend.Space{Kind: backend.KindServer, Name: "doors"}
 )
 
 // A Traveller is a player on the way to another server.
@@ -52,8 +52,8 @@ type Traveller struct {
 	Data []byte `json:"data"` // JSON text
 }
 
-// A passage is the row behind a ticket.
-type passage struct {
+// A reservation is the row behind a ticket.
+type reservation struct {
 	Traveller
 	Used bool `json:"used"`
 }
@@ -64,33 +64,33 @@ type Ticket struct{ URL, Text string }
 // Send reserves a seat on the fullest server of a place that has one, which
 // keeps players together. It waits a little for a server that is restarting, or
 // that has yet to list a seat that has come free.
-func (s *Station) Send(ctx context.Context, place string, who Traveller) (Ticket, error) {
+func (r *Registry) Send(ctx context.Context, place string, who Traveller) (Ticket, error) {
 	for began := time.Now(); ; {
-		ticket, err := s.book(ctx, place, who)
-		if !errors.Is(err, ErrNoServer) && !errors.Is(err, ErrFull) || time.Since(began) >= sendPatience {
+		ticket, err := r.reserveAny(ctx, place, who)
+		if !errors.Is(err, ErrNoServer) && !errors.Is(err, ErrFull) || time.Since(began) >= sendTimeout {
 			return ticket, err
 		}
-		if !backend.Pause(ctx, sendPatience/8) {
+		if !backend.Pause(ctx, sendTimeout/8) {
 			return ticket, err
 		}
 	}
 }
 
-func (s *Station) book(ctx context.Context, place string, who Traveller) (Ticket, error) {
+func (r *Registry) reserveAny(ctx context.Context, place string, who Traveller) (Ticket, error) {
 	select {
-	case s.issuing <- struct{}{}: // this server's own teleports need not race for a door
-		defer func() { <-s.issuing }()
+	case r.issuing <- struct{}{}: // this server's own teleports need not conflict on a guard row
+		defer func() { <-r.issuing }()
 	case <-ctx.Done():
 		return Ticket{}, context.Cause(ctx)
 	}
-	servers, err := s.candidates(ctx, place)
+	servers, err := r.candidates(ctx, place)
 	if err != nil {
 		return Ticket{}, err
 	}
 	for _, server := range servers {
 		var ticket Ticket
 		err := backend.Retry(ctx, func() (err error) {
-			ticket, err = s.reserve(ctx, server, who)
+			ticket, err = r.reserve(ctx, server, who)
 			return err
 		})
 		if !errors.Is(err, ErrFull) {
@@ -101,8 +101,8 @@ func (s *Station) book(ctx context.Context, place string, who Traveller) (Ticket
 }
 
 // candidates returns the servers of a place that list a free seat, fullest first.
-func (s *Station) candidates(ctx context.Context, place string) ([]backend.Ref, error) {
-	rows, err := s.rows.Scan(ctx, listings(place), backend.Span{Limit: math.MaxInt32})
+func (r *Registry) candidates(ctx context.Context, place string) ([]backend.Ref, error) {
+	rows, err := r.rows.Scan(ctx, listings(place), backend.Span{Limit: math.MaxInt32})
 	if err != nil {
 		return nil, err
 	}
@@ -121,17 +121,17 @@ func (s *Station) candidates(ctx context.Context, place string) ([]backend.Ref, 
 	return refs, nil
 }
 
-func (s *Station) reserve(ctx context.Context, server backend.Ref, who Traveller) (Ticket, error) {
-	door, err := s.rows.Read(ctx, doors.Ref(server.Key))
+func (r *Registry) reserve(ctx context.Context, server backend.Ref, who Traveller) (Ticket, error) {
+	guard, err := r.rows.Read(ctx, guards.Ref(server.Key))
 	if err != nil {
 		return Ticket{}, err
 	}
 	// Tickets are counted before players, so one that turns into a player meanwhile is not missed.
-	reserved, err := s.rows.Scan(ctx, tickets, backend.Span{Prefix: server.Key + "/", Limit: math.MaxInt32, KeysOnly: true})
+	reserved, err := r.rows.Scan(ctx, tickets, backend.Span{Prefix: server.Key + "/", Limit: math.MaxInt32, KeysOnly: true})
 	if err != nil {
 		return Ticket{}, err
 	}
-	row, err := s.rows.Read(ctx, server)
+	row, err := r.rows.Read(ctx, server)
 	if err != nil {
 		return Ticket{}, err
 	}
@@ -140,31 +140,31 @@ func (s *Station) reserve(ctx context.Context, server backend.Ref, who Traveller
 		return Ticket{}, ErrFull // or gone
 	}
 	nonce := rand.Text()
-	_, err = s.rows.Commit(ctx, []backend.Write{
-		record(doors.Ref(server.Key), door.Rev, struct{}{}, TicketLifetime),
-		record(tickets.Ref(server.Key+"/"+nonce), backend.Absent, passage{Traveller: who}, TicketLifetime),
+	_, err = r.rows.Commit(ctx, []backend.Write{
+		put(guards.Ref(server.Key), guard.Rev, struct{}{}, TicketLifetime),
+		put(tickets.Ref(server.Key+"/"+nonce), backend.Absent, reservation{Traveller: who}, TicketLifetime),
 	})
 	return Ticket{entry.URL, sign(entry.Key, nonce)}, err
 }
 
 // Redeem uses up a ticket for this server, and returns whose it is. A forged
 // one is refused without a call to the catalog.
-func (s *Station) Redeem(ctx context.Context, ticket string) (Traveller, error) {
+func (r *Registry) Redeem(ctx context.Context, ticket string) (Traveller, error) {
 	nonce, _, _ := strings.Cut(ticket, ".")
-	if !hmac.Equal([]byte(ticket), []byte(sign(s.key, nonce))) {
+	if !hmac.Equal([]byte(ticket), []byte(sign(r.key, nonce))) {
 		return Traveller{}, ErrBadTicket
 	}
-	ref := tickets.Ref(s.id + "/" + nonce)
-	row, err := s.rows.Read(ctx, ref)
+	ref := tickets.Ref(r.id + "/" + nonce)
+	row, err := r.rows.Read(ctx, ref)
 	if err != nil {
 		return Traveller{}, err
 	}
-	var found passage
+	var found reservation
 	if json.Unmarshal(row.Value, &found) != nil || found.Used {
 		return Traveller{}, ErrBadTicket
 	}
 	// The used ticket holds the seat until the listing counts its player.
-	_, err = s.rows.Commit(ctx, []backend.Write{record(ref, row.Rev, passage{Used: true}, listingLifetime)})
+	_, err = r.rows.Commit(ctx, []backend.Write{put(ref, row.Rev, reservation{Used: true}, listingLifetime)})
 	if errors.Is(err, backend.ErrConflict) {
 		err = ErrBadTicket
 	}
@@ -172,8 +172,8 @@ func (s *Station) Redeem(ctx context.Context, ticket string) (Traveller, error) 
 		return Traveller{}, err
 	}
 	select {
-	case s.redeemed <- ref:
-	case <-s.stopped:
+	case r.redeemed <- ref:
+	case <-r.stopped:
 	}
 	return found.Traveller, nil
 }

@@ -23,7 +23,7 @@ type game struct {
 }
 
 type server struct {
-	*Station
+	*Registry
 	players atomic.Int32
 }
 
@@ -41,7 +41,7 @@ func (g *game) start(place, url string, players int32, seats int) *server {
 	s.players.Store(players)
 	room := func() (int, int) { return int(s.players.Load()), seats }
 	var err error
-	if s.Station, err = Open(g.Context(), g.rows, Options{place, url, room, slog.Default()}); err != nil {
+	if s.Registry, err = Open(g.Context(), g.rows, Options{place, url, room, slog.Default()}); err != nil {
 		g.Fatal(err)
 	}
 	g.Cleanup(s.Close)
@@ -99,7 +99,7 @@ func TestSeatsAreCountedOnce(t *testing.T) {
 			g.Fatal(err)
 		}
 		arena.players.Add(1)
-		time.Sleep(2 * seating)
+		time.Sleep(2 * joinDelay)
 		unused := g.send(nil)
 		g.send(ErrFull)
 		time.Sleep(TicketLifetime + time.Second)

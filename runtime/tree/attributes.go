@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// attributes holds an instance's, in no order. Most have a few, for which a map
+// attributes holds an instance's attributes, in no order. Most have a few, for which a map
 // would be larger than the instance.
 type attributes struct {
 	list   []attribute
-	places map[string]int // in list, once it has held more than fewAttributes
+	byName map[string]int // positions in list, once it has held more than fewAttributes
 }
 
 const fewAttributes = 8
@@ -21,12 +21,12 @@ type attribute struct {
 	value Value
 }
 
-// index returns the place of an attribute in the list, or -1.
+// index returns the position of an attribute in the list, or -1.
 func (a *attributes) index(name string) int {
-	if a.places == nil {
+	if a.byName == nil {
 		return slices.IndexFunc(a.list, func(one attribute) bool { return one.name == name })
 	}
-	if at, ok := a.places[name]; ok {
+	if at, ok := a.byName[name]; ok {
 		return at
 	}
 	return -1
@@ -38,20 +38,20 @@ func (a *attributes) put(name string, v Value) {
 		return
 	}
 	a.list = append(a.list, attribute{name, v})
-	if a.places == nil && len(a.list) > fewAttributes {
-		a.places = map[string]int{}
+	if a.byName == nil && len(a.list) > fewAttributes {
+		a.byName = map[string]int{}
 	}
-	for at := len(a.places); a.places != nil && at < len(a.list); at++ {
-		a.places[a.list[at].name] = at
+	for at := len(a.byName); a.byName != nil && at < len(a.list); at++ {
+		a.byName[a.list[at].name] = at
 	}
 }
 
 // remove takes out an attribute that is there.
 func (a *attributes) remove(name string) {
 	at, last := a.index(name), len(a.list)-1
-	if a.places != nil {
-		a.places[a.list[last].name] = at
-		delete(a.places, name)
+	if a.byName != nil {
+		a.byName[a.list[last].name] = at
+		delete(a.byName, name)
 	}
 	a.list[at] = a.list[last]
 	a.list = slices.Delete(a.list, last, last+1)
@@ -59,12 +59,12 @@ func (a *attributes) remove(name string) {
 
 // sorted returns the attributes in byte order. The caller must not change them.
 func (a *attributes) sorted() []attribute {
-	byName := func(a, b attribute) int { return strings.Compare(a.name, b.name) }
-	if slices.IsSortedFunc(a.list, byName) {
+	order := func(a, b attribute) int { return strings.Compare(a.name, b.name) }
+	if slices.IsSortedFunc(a.list, order) {
 		return a.list
 	}
 	list := slices.Clone(a.list)
-	slices.SortFunc(list, byName)
+	slices.SortFunc(list, order)
 	return list
 }
 
@@ -73,7 +73,7 @@ func (a *attributes) clone() attributes {
 	for at := range list {
 		list[at].value = unshared(list[at].value)
 	}
-	return attributes{list, maps.Clone(a.places)}
+	return attributes{list, maps.Clone(a.byName)}
 }
 
 // Attribute returns an attribute, or nil.
@@ -95,10 +95,10 @@ func (i *Instance) AttributeNames() (names []string) {
 // CheckAttributeName says why a name cannot be that of an attribute.
 func CheckAttributeName(name string) error {
 	const longest = 100
-	foreign := func(r rune) bool {
+	invalid := func(r rune) bool {
 		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
 	}
-	if name == "" || len(name) > longest || strings.ContainsFunc(name, foreign) {
+	if name == "" || len(name) > longest || strings.ContainsFunc(name, invalid) {
 		return fmt.Errorf("an attribute's name is 1 to %d letters, digits or underscores, got %.120q", longest, name)
 	}
 	return nil

@@ -33,7 +33,7 @@ type Property struct {
 	ReadOnly bool     // to scripts
 
 	slot      int               // where an instance keeps it, or noSlot
-	low, high float64           // numbers and vectors are held between these
+	low, high float64           // numbers and vectors are clamped to these
 	check     func(Value) error // may refuse a value of the right type
 }
 
@@ -93,7 +93,7 @@ func property(name string, initial Value) *Property {
 
 func reference(name string) *Property { return &Property{Name: name, Type: TypeInstance} }
 
-func share(name string) *Property { return property(name, Number(0)).between(0, 1) }
+func fraction(name string) *Property { return property(name, Number(0)).between(0, 1) }
 
 // choice defines a string property whose default is the first of its choices.
 func choice(name string, choices ...string) *Property {
@@ -110,7 +110,7 @@ func (p *Property) checked(check func(Value) error) *Property { p.check = check;
 
 func (p *Property) computed() *Property { p.slot = noSlot; return p }
 
-// Accept returns what the property would hold if given v, which is held within
+// Accept returns what the property would hold if given v, which is clamped to
 // the property's range, or says why it cannot hold v.
 func (p *Property) Accept(v Value) (Value, error) {
 	switch {

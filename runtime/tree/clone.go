@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Clone copies i and its descendants into parent. References within the branch
+// Clone copies i and its descendants into parent. References within the subtree
 // point to the copies.
 func (i *Instance) Clone(parent *Instance) (*Instance, error) {
 	if i.isRoot() {
@@ -24,25 +24,25 @@ func (i *Instance) Clone(parent *Instance) (*Instance, error) {
 		referrer.slots[referrer.class.reference.slot] = target
 		target.referrers.put(referrer, true)
 	}
-	root.enter(parent)
+	root.insert(parent)
 	for _, tagged := range c.tagged {
 		for _, tag := range slices.Clone(tagged.tags) {
-			tagged.announceTag(tag, true)
+			tagged.notifyTag(tag, true)
 		}
 	}
 	return root, nil
 }
 
-// A cloner copies a branch, and notes the copies that need more work once it is whole.
+// A cloner copies a subtree, and notes the copies that need more work once it is whole.
 type cloner struct {
 	targets   map[*Instance]*Instance // the copy of each original that something refers to
 	referrers []*Instance
 	tagged    []*Instance
 }
 
-// copy returns a draft of original's branch, under parent unless that is nil.
+// copy returns a draft of original's subtree, under parent unless that is nil.
 func (c *cloner) copy(original, parent *Instance) *Instance {
-	i := original.tree.newInstance(original.class, original.name)
+	i := original.tree.Draft(original.class, original.name)
 	i.slots, i.attributes, i.tags = slices.Clone(original.slots), original.attributes.clone(), slices.Clone(original.tags)
 	for slot, v := range i.slots {
 		if v != nil {

@@ -21,7 +21,7 @@ func (v Vec3) Cross(w Vec3) Vec3 {
 	return Vec3{v.Y*w.Z - v.Z*w.Y, v.Z*w.X - v.X*w.Z, v.X*w.Y - v.Y*w.X}
 }
 
-// Lerp returns the point a share t of the way to w.
+// Lerp returns the point a fraction t of the way to w.
 func (v Vec3) Lerp(w Vec3, t float64) Vec3 { return v.Add(w.Sub(v).Scale(t)) }
 
 // Unit returns v with length 1. The zero vector stays zero, so that a direction
@@ -48,7 +48,7 @@ func (q Quat) axis() Vec3 { return Vec3{q.X, q.Y, q.Z} }
 
 func quat(axis Vec3, w float64) Quat { return Quat{axis.X, axis.Y, axis.Z, w} }
 
-func turn(axis Vec3, radians float64) Quat {
+func axisAngle(axis Vec3, radians float64) Quat {
 	sin, cos := math.Sincos(radians / 2)
 	return quat(axis.Scale(sin), cos)
 }
@@ -83,7 +83,7 @@ func At(position Vec3) CFrame { return CFrame{position, Quat{W: 1}} }
 
 // Angles returns a rotation about Z, then Y, then X, in radians.
 func Angles(x, y, z float64) CFrame {
-	return CFrame{Rotation: turn(Vec3{X: 1}, x).mul(turn(Vec3{Y: 1}, y)).mul(turn(Vec3{Z: 1}, z))}
+	return CFrame{Rotation: axisAngle(Vec3{X: 1}, x).mul(axisAngle(Vec3{Y: 1}, y)).mul(axisAngle(Vec3{Z: 1}, z))}
 }
 
 // LookAt returns the upright CFrame at from that faces target.
@@ -91,7 +91,7 @@ func LookAt(from, target Vec3) CFrame {
 	back := from.Sub(target)
 	yaw := math.Atan2(back.X, back.Z)
 	pitch := math.Atan2(target.Y-from.Y, math.Hypot(back.X, back.Z))
-	return CFrame{from, turn(Vec3{Y: 1}, yaw).mul(turn(Vec3{X: 1}, pitch))}
+	return CFrame{from, axisAngle(Vec3{Y: 1}, yaw).mul(axisAngle(Vec3{X: 1}, pitch))}
 }
 
 // Mul returns other, which is relative to c, in c's own space.

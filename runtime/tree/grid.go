@@ -14,19 +14,19 @@ type grid struct {
 
 // A level holds the parts of about one size.
 type level struct {
-	width float64          // of its cells
-	reach Vec3             // on each axis, at least that of any part in it
-	cells map[cell]*filing // the first in each
+	width float64             // of its cells
+	reach Vec3                // on each axis, at least that of any part in it
+	cells map[cell]*gridEntry // the first in each
 }
 
 type cell struct{ x, y, z int64 }
 
-// A filing is a part's place in one grid, and a link in the list of its cell.
-type filing struct {
+// A gridEntry is a part's position in one grid, and a link in the list of its cell.
+type gridEntry struct {
 	part       *Instance
 	level      *level // nil while the part is in no cell
 	cell       cell
-	prev, next *filing
+	prev, next *gridEntry
 }
 
 func (l *level) cellAt(p Vec3) cell {
@@ -36,7 +36,7 @@ func (l *level) cellAt(p Vec3) cell {
 func (g *grid) levelFor(b *box) *level {
 	for n, width := 0, 4.0; ; n, width = n+1, 4*width {
 		if n == len(g.levels) {
-			g.levels = append(g.levels, &level{width: width, cells: map[cell]*filing{}})
+			g.levels = append(g.levels, &level{width: width, cells: map[cell]*gridEntry{}})
 		}
 		if !(width < 2*b.reach.largest()) {
 			return g.levels[n]
@@ -44,13 +44,13 @@ func (g *grid) levelFor(b *box) *level {
 	}
 }
 
-// put files a part under its present box, in place of where f was in any grid.
-func (g *grid) put(part *Instance, f *filing) {
+// put indexes a part by its present box, and takes f out of wherever it was.
+func (g *grid) put(part *Instance, f *gridEntry) {
 	b := &part.shape.box
 	l := g.levelFor(b)
 	if at := l.cellAt(b.center); f.level != l || f.cell != at {
 		f.remove()
-		*f = filing{part: part, level: l, cell: at, next: l.cells[at]}
+		*f = gridEntry{part: part, level: l, cell: at, next: l.cells[at]}
 		if f.next != nil {
 			f.next.prev = f
 		}
@@ -60,7 +60,7 @@ func (g *grid) put(part *Instance, f *filing) {
 }
 
 // remove takes a part out of its cell, if it is in one.
-func (f *filing) remove() {
+func (f *gridEntry) remove() {
 	switch {
 	case f.level == nil:
 		return
@@ -74,13 +74,13 @@ func (f *filing) remove() {
 	if f.next != nil {
 		f.next.prev = f.prev
 	}
-	*f = filing{}
+	*f = gridEntry{}
 }
 
 // overlapping visits the parts that overlap b. The grid must not change meanwhile.
 func (g *grid) overlapping(b *box) iter.Seq[*Instance] {
 	return func(yield func(*Instance) bool) {
-		visit := func(f *filing) bool {
+		visit := func(f *gridEntry) bool {
 			for ; f != nil; f = f.next {
 				if f.part.shape.box.overlaps(b) && !yield(f.part) {
 					return false
@@ -98,7 +98,7 @@ func (g *grid) overlapping(b *box) iter.Seq[*Instance] {
 
 // visitNear visits every cell that may hold a part overlapping b, by looking
 // them up or by going through the level, whichever is less work.
-func (l *level) visitNear(b *box, visit func(first *filing) bool) bool {
+func (l *level) visitNear(b *box, visit func(first *gridEntry) bool) bool {
 	reach := b.reach.Add(l.reach)
 	low, high := l.cellAt(b.center.Sub(reach)), l.cellAt(b.center.Add(reach))
 	if float64(high.x-low.x+1)*float64(high.y-low.y+1)*float64(high.z-low.z+1) > float64(len(l.cells)) {

@@ -10,29 +10,29 @@ const MaxDepth = 200
 
 // Add makes a child, named after its class.
 func (i *Instance) Add(class *Class) (*Instance, error) {
-	child := i.tree.newInstance(class, class.Name)
-	return child, child.adopt(i)
+	child := i.tree.Draft(class, class.Name)
+	if err := i.canHold(child); err != nil {
+		return nil, err
+	}
+	child.insert(i)
+	return child, nil
 }
-
-// Draft returns an instance that is in no tree and is heard of by nobody, to be
-// given properties and children, and then a parent with SetParent.
-func (t *Tree) Draft(class *Class, name string) *Instance { return t.newInstance(class, name) }
 
 // DraftChild adds a child to a draft.
 func (i *Instance) DraftChild(class *Class, name string) *Instance {
-	child := i.tree.newInstance(class, name)
+	child := i.tree.Draft(class, name)
 	child.link(i)
 	return child
 }
 
 func (i *Instance) isRoot() bool { return i == i.tree.world || i.class == PlayerGui }
 
-// canHold says why a branch cannot go under i.
-func (i *Instance) canHold(branch *Instance) error {
+// canHold says why a subtree cannot go under i.
+func (i *Instance) canHold(subtree *Instance) error {
 	if i.life != alive {
 		return fmt.Errorf("%s is being destroyed, and takes no children", i.name)
 	}
-	if i.depth+1+branch.height() > MaxDepth {
+	if i.depth+1+subtree.height() > MaxDepth {
 		return fmt.Errorf("instances cannot be nested more than %d deep", MaxDepth)
 	}
 	return nil
@@ -45,28 +45,19 @@ func (i *Instance) height() (levels int32) {
 	return levels
 }
 
-// adopt gives a parent to an instance that has none.
-func (i *Instance) adopt(parent *Instance) error {
-	if err := parent.canHold(i); err != nil {
-		return err
-	}
-	i.enter(parent)
-	return nil
-}
-
-// enter is adopt for a parent that can hold i.
-func (i *Instance) enter(parent *Instance) {
+// insert puts a draft under a parent that can hold it, and notifies the watchers.
+func (i *Instance) insert(parent *Instance) {
 	i.attach(parent)
 	parent.notify(Event{Kind: ChildAdded, Subject: i})
 	if i.first == nil {
 		parent.notifyUp(Event{Kind: DescendantAdded, Subject: i})
 		return
 	}
-	announce(i.branchNow(), DescendantAdded, parent.notAbove(nil))
+	notifyEach(i.subtreeList(), DescendantAdded, parent.ancestryExcept(nil))
 }
 
-// announce tells each listener of each subject that is still there.
-func announce(subjects []*Instance, kind EventKind, listeners []*Instance) {
+// notifyEach tells each listener of each subject that is still there.
+func notifyEach(subjects []*Instance, kind EventKind, listeners []*Instance) {
 	for _, subject := range subjects {
 		for _, listener := range listeners {
 			if !subject.Destroyed() {
@@ -86,22 +77,23 @@ func (i *Instance) SetParent(parent *Instance) error {
 		return err
 	}
 	if i.parent == nil {
-		return i.adopt(parent)
+		i.insert(parent)
+		return nil
 	}
-	announce(i.branchNow(), DescendantRemoving, i.parent.notAbove(parent))
+	notifyEach(i.subtreeList(), DescendantRemoving, i.parent.ancestryExcept(parent))
 	if err := i.canMove(parent); err != nil { // watchers may have changed anything
 		return err
 	}
 
 	if parent.Audience() != i.Audience() {
-		i.warnOfLoss()
+		i.notifyRetire()
 	}
-	gained := parent.notAbove(i.parent)
+	gained := parent.ancestryExcept(i.parent)
 	i.unlink()
 	i.attach(parent)
-	moved := i.branchNow()
+	moved := i.subtreeList()
 	parent.notify(Event{Kind: ChildAdded, Subject: i})
-	announce(moved, DescendantAdded, gained)
+	notifyEach(moved, DescendantAdded, gained)
 	i.notify(Event{Kind: Changed, Name: "parent"})
 	for _, at := range moved {
 		at.notify(Event{Kind: AncestryChanged, Subject: i, Parent: parent})
@@ -121,27 +113,27 @@ func (i *Instance) canMove(parent *Instance) error {
 	return parent.canHold(i)
 }
 
-// notAbove returns i and its ancestors, less other and its ancestors.
-func (i *Instance) notAbove(other *Instance) (line []*Instance) {
+// ancestryExcept returns i and its ancestors, less other and its ancestors.
+func (i *Instance) ancestryExcept(other *Instance) (chain []*Instance) {
 	for i != nil && i != other {
 		if other != nil && other.depth > i.depth {
 			other = other.parent
 			continue
 		}
-		line = append(line, i)
+		chain = append(chain, i)
 		i = i.parent
 	}
-	return line
+	return chain
 }
 
-// attach links i under parent, and applies the containers' rules to its branch.
+// attach links i under parent, and applies the containers' rules to its subtree.
 func (i *Instance) attach(parent *Instance) {
 	i.link(parent)
 	i.mark(changedParent)
 	if parent.class == Leaderstats && parent.parent != nil {
 		parent.setAudience(parent.parent.Audience())
 	}
-	for at := range i.branch() {
+	for at := range i.subtree() {
 		at.depth = at.parent.depth + 1
 		audience := at.parent.Audience()
 		// Leaderstats are sent from their first child on, so that a game without
@@ -159,7 +151,7 @@ func (i *Instance) setActive(active bool) {
 	if i.class == SpawnLocation || i.class == Team {
 		i.tree.listed.put(i, active)
 	}
-	i.tree.space.note(i)
+	i.tree.space.invalidate(i)
 }
 
 // Destroy removes i and its descendants for good, last child first.
@@ -167,7 +159,7 @@ func (i *Instance) Destroy() error {
 	if i.isRoot() {
 		return fmt.Errorf("%s cannot be destroyed", i.name)
 	}
-	i.warnOfLoss()
+	i.notifyRetire()
 	i.destroy()
 	return nil
 }
@@ -175,7 +167,7 @@ func (i *Instance) Destroy() error {
 // ClearChildren destroys the children that i has now.
 func (i *Instance) ClearChildren() {
 	for child := range i.Children() {
-		child.warnOfLoss()
+		child.notifyRetire()
 	}
 	i.destroyChildren()
 }
@@ -203,11 +195,11 @@ func (i *Instance) destroy() {
 	for len(i.tags) > 0 {
 		i.RemoveTag(i.tags[len(i.tags)-1])
 	}
-	i.warnOfLoss() // a watcher may have mentioned it meanwhile
+	i.notifyRetire() // a watcher may have mentioned it meanwhile
 	if i.parent != nil {
 		i.unlink()
 	}
-	for at := range i.branch() { // a child is left if its own destruction led to this one
+	for at := range i.subtree() { // a child is left if its own destruction led to this one
 		at.setAudience(nil)
 	}
 	i.setActive(false)

@@ -8,19 +8,19 @@ import (
 
 // An Instance is one node of a tree.
 type Instance struct {
-	// Watcher, if set, hears what happens to the instance.
+	// Watcher, if set, is notified of what happens to the instance.
 	Watcher Watcher
 
-	tree  *Tree
-	class *Class
-	name  string
-	born  uint64 // the tree's clock when it was made
-	order uint64 // and when it was given its parent
-	life  life
+	tree    *Tree
+	class   *Class
+	name    string
+	created uint64 // the tree's clock when it was made
+	order   uint64 // and when it was given its parent
+	life    life
 	// active is false inside a container whose contents are not drawn or touched.
 	active     bool
-	searches   uint8 // how often Find has gone through many children
-	unfiled    int32 // its place in the space's backlog
+	searches   uint8 // how often Find has scanned many children
+	movedIndex int32 // for space.moved
 	depth      int32
 	childCount int32
 
@@ -44,16 +44,18 @@ const (
 	dead
 )
 
-func (t *Tree) newInstance(class *Class, name string) *Instance {
-	return &Instance{tree: t, class: class, name: name, born: t.tick()}
+// Draft returns an instance that is in no tree and raises no events, to be
+// given properties and children, and then a parent with SetParent.
+func (t *Tree) Draft(class *Class, name string) *Instance {
+	return &Instance{tree: t, class: class, name: name, created: t.nextOrder()}
 }
 
 func (i *Instance) Class() *Class         { return i.class }
 func (i *Instance) Name() string          { return i.name }
 func (i *Instance) IsA(class *Class) bool { return i.class.IsA(class) }
 
-func (i *Instance) birth() uint64        { return i.born }
-func (i *Instance) backlogPlace() *int32 { return &i.unfiled }
+func (i *Instance) creationOrder() uint64 { return i.created }
+func (i *Instance) dirtyIndex() *int32    { return &i.movedIndex }
 
 // Parent returns nil for the world, a player's gui and what has been destroyed.
 func (i *Instance) Parent() *Instance { return i.parent }
@@ -89,24 +91,24 @@ func (i *Instance) Descendants() iter.Seq[*Instance] {
 	}
 }
 
-// branch visits i and then its descendants.
-func (i *Instance) branch() iter.Seq[*Instance] {
+// subtree visits i and then its descendants.
+func (i *Instance) subtree() iter.Seq[*Instance] {
 	return func(yield func(*Instance) bool) {
 		for at := i; at != nil && yield(at); at = at.following(i) {
 		}
 	}
 }
 
-// branchNow lists i and then its descendants, for a walk during which they may change.
-func (i *Instance) branchNow() []*Instance {
+// subtreeList lists i and then its descendants, for a walk during which they may change.
+func (i *Instance) subtreeList() []*Instance {
 	list := make([]*Instance, 0, 1+i.childCount)
-	for at := range i.branch() {
-		list = append(roomy(list, 1), at)
+	for at := range i.subtree() {
+		list = append(grow(list, 1), at)
 	}
 	return list
 }
 
-// following returns the instance after i in a walk of root's branch.
+// following returns the instance after i in a walk of root's subtree.
 func (i *Instance) following(root *Instance) *Instance {
 	if i.first != nil {
 		return i.first
@@ -147,7 +149,7 @@ func (i *Instance) Nearest(class *Class) *Instance {
 
 // link makes i the last child of parent.
 func (i *Instance) link(parent *Instance) {
-	i.parent, i.prev, i.order = parent, parent.last, i.tree.tick()
+	i.parent, i.prev, i.order = parent, parent.last, i.tree.nextOrder()
 	if parent.last == nil {
 		parent.first = i
 	} else {

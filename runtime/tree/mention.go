@@ -1,7 +1,7 @@
 package tree
 
 // Mention notes that a message names i by its id. The message may be waiting for
-// the next Flush, so until then OnLoss hears before that id goes out of use.
+// the next Flush, so until then OnRetire is called before that id goes out of use.
 func (i *Instance) Mention() {
 	if r := i.replica; r != nil && !r.mentioned {
 		r.mentioned = true
@@ -9,15 +9,15 @@ func (i *Instance) Mention() {
 	}
 }
 
-// warnOfLoss is called, while the tree is whole, before the ids in i's branch go out of use.
-func (i *Instance) warnOfLoss() {
+// notifyRetire is called, while the tree is still consistent, before the ids in i's subtree go out of use.
+func (i *Instance) notifyRetire() {
 	t := i.tree
-	if len(t.mentions) == 0 || t.OnLoss == nil {
+	if len(t.mentions) == 0 || t.OnRetire == nil {
 		return
 	}
-	for at := range i.branch() {
+	for at := range i.subtree() {
 		if at.replica != nil && at.replica.mentioned {
-			t.OnLoss()
+			t.OnRetire()
 			t.forgetMentions()
 			return
 		}

@@ -12,7 +12,7 @@ const (
 )
 
 // A nameIndex finds one of many children. Find brings it up to date, so a child
-// that is added and then named is filed once.
+// that is added and then named is indexed once.
 type nameIndex struct {
 	entries *btree.BTreeG[named]
 	through uint64 // it holds the children up to this order
@@ -33,11 +33,11 @@ func (a named) less(b named) bool {
 	return a.order < b.order
 }
 
-// holds reports whether a child is filed. A nil index holds none.
+// holds reports whether a child is indexed. A nil index holds none.
 func (x *nameIndex) holds(child *Instance) bool { return x != nil && child.order <= x.through }
 
-// catchUp files the children that parent has gained.
-func (x *nameIndex) catchUp(parent *Instance) {
+// update indexes the children that parent has gained.
+func (x *nameIndex) update(parent *Instance) {
 	var oldest *Instance
 	for child := parent.last; child != nil && !x.holds(child); child = child.prev {
 		oldest = child
@@ -66,7 +66,7 @@ func (i *Instance) Find(name string) *Instance {
 		}
 	}
 	if i.byName != nil {
-		i.byName.catchUp(i)
+		i.byName.update(i)
 		return i.byName.find(name)
 	}
 	found := i.first

@@ -42,7 +42,7 @@ func (t *Tree) Flush() (everyone [][]byte, private []Patch) {
 func (t *Tree) Skip() bool {
 	changed := t.everyone.pending.drain()
 	for _, r := range changed {
-		r.catchUp()
+		r.markSent()
 	}
 	return len(changed) > 0
 }
@@ -52,14 +52,14 @@ func (t *Tree) Skip() bool {
 // has been moved out.
 func (a *Audience) flush() (runs [][]byte) {
 	pending := a.pending.drain()
-	sortBy(pending, (*replica).turn)
+	sortBy(pending, (*replica).flushOrder)
 	var ops opList
 	for _, r := range pending {
 		if len(ops) >= runSize {
 			runs, ops = append(runs, ops), make(opList, 0, runSize+runSize/8)
 		}
 		sent, changes := r.sent, r.changes
-		r.catchUp()
+		r.markSent()
 		switch i := r.instance; {
 		case i == nil && r.parent.instance == nil: // it goes with its parent
 		case i == nil:
@@ -76,16 +76,16 @@ func (a *Audience) flush() (runs [][]byte) {
 	return runs
 }
 
-// catchUp notes that the audience knows the instance as it is now.
-func (r *replica) catchUp() {
+// markSent notes that the audience knows the instance as it is now.
+func (r *replica) markSent() {
 	if i := r.instance; i != nil && r.changes&changedParent != 0 {
 		r.parent = cmp.Or(i.parent, i.tree.world).replica
 	}
 	r.sent, r.changes, r.to = true, 0, 0
 }
 
-// turn ranks a replica in a flush: by depth and then as siblings stand, and after those the lost by id.
-func (r *replica) turn() uint64 {
+// flushOrder sorts by depth and then in sibling order, with the retired last, by id.
+func (r *replica) flushOrder() uint64 {
 	const depthShift = 56
 	if i := r.instance; i != nil {
 		return uint64(i.depth)<<depthShift | i.order
@@ -114,7 +114,7 @@ func appendID(dst []byte, id ID) []byte { return strconv.AppendUint(dst, uint64(
 func (ops opList) next() opList {
 	const usualOp = 256
 	if len(ops) > 0 {
-		return append(roomy(ops, usualOp), ',')
+		return append(grow(ops, usualOp), ',')
 	}
 	return ops
 }

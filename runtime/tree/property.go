@@ -33,11 +33,11 @@ func (i *Instance) Set(p *Property, v Value) {
 	case PropPosition:
 		i.Set(PropCFrame, CFrame{i.parent.WorldCFrame().Inverse().Apply(v.(Vec3)), i.cframe().Rotation})
 	case PropCFrame:
-		i.place(v.(CFrame))
+		i.setCFrame(v.(CFrame))
 	default:
 		i.store(p, v)
 		if p == PropSize || p == propCanTouch {
-			i.tree.space.note(i)
+			i.tree.space.invalidate(i)
 		}
 		i.notify(Event{Kind: Changed, Name: p.Name})
 	}
@@ -92,11 +92,11 @@ func (i *Instance) WorldCFrame() CFrame {
 	return at
 }
 
-func (i *Instance) place(at CFrame) {
+func (i *Instance) setCFrame(at CFrame) {
 	shifted := at.Position != i.cframe().Position
 	i.store(PropCFrame, at)
-	for moved := range i.branch() {
-		i.tree.space.note(moved)
+	for moved := range i.subtree() {
+		i.tree.space.invalidate(moved)
 	}
 	i.notify(Event{Kind: Changed, Name: PropCFrame.Name})
 	if shifted {
@@ -115,7 +115,7 @@ func (i *Instance) AddTag(tag string) {
 	if i.life == alive && !i.HasTag(tag) {
 		i.tags = append(i.tags, tag)
 		i.indexTag(tag, true)
-		i.announceTag(tag, true)
+		i.notifyTag(tag, true)
 	}
 }
 
@@ -124,7 +124,7 @@ func (i *Instance) RemoveTag(tag string) {
 	if at := slices.Index(i.tags, tag); at >= 0 {
 		i.tags = slices.Delete(i.tags, at, at+1)
 		i.indexTag(tag, false)
-		i.announceTag(tag, false)
+		i.notifyTag(tag, false)
 	}
 }
 
@@ -138,7 +138,7 @@ func (i *Instance) indexTag(tag string, has bool) {
 	i.mark(changedTags)
 }
 
-func (i *Instance) announceTag(tag string, added bool) {
+func (i *Instance) notifyTag(tag string, added bool) {
 	if i.tree.OnTag != nil {
 		i.tree.OnTag(i, tag, added)
 	}

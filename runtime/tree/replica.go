@@ -11,25 +11,25 @@ const WorldID ID = 1
 
 // An Audience is those who are sent a part of the tree: everyone, or one player.
 type Audience struct {
-	gui     *Instance         // a player's root; nil for everyone
-	pending backlog[*replica] // what it has yet to be told of
-	listed  bool              // in Tree.changed
+	gui     *Instance          // a player's root; nil for everyone
+	pending dirtySet[*replica] // the changes that it has yet to be sent
+	listed  bool               // in Tree.changed
 }
 
 // A replica is an instance as its audience knows it.
 type replica struct {
 	id        ID
-	instance  *Instance // nil once the audience has lost it
+	instance  *Instance // nil once its id is retired
 	audience  *Audience
 	sent      bool
 	mentioned bool     // in Tree.mentions
-	queued    int32    // its place in the audience's backlog
+	index     int32    // for Audience.pending
 	parent    *replica // as last sent
 	changes   changes  // since then
 	from, to  int      // where the last Snapshot has its addition; to is 0 if that is out of date
 }
 
-func (r *replica) backlogPlace() *int32 { return &r.queued }
+func (r *replica) dirtyIndex() *int32 { return &r.index }
 
 // changes has a bit for each thing about an instance that clients are sent.
 type changes uint64
@@ -44,8 +44,8 @@ const (
 
 // NewAudience returns a player's own audience, whose gui no one else is sent.
 func (t *Tree) NewAudience() *Audience {
-	a := &Audience{gui: t.newInstance(PlayerGui, PlayerGui.Name)}
-	a.gui.active, a.gui.depth, a.gui.order = true, 1, t.tick()
+	a := &Audience{gui: t.Draft(PlayerGui, PlayerGui.Name)}
+	a.gui.active, a.gui.depth, a.gui.order = true, 1, t.nextOrder()
 	a.gui.setAudience(a)
 	return a
 }
@@ -80,7 +80,7 @@ func (i *Instance) ID() ID {
 	return i.replica.id
 }
 
-// Unsent reports whether i's audience will first hear of it in the next Flush.
+// Unsent reports whether i's audience will first be sent it in the next Flush.
 func (i *Instance) Unsent() bool { return i.replica != nil && !i.replica.sent }
 
 // LastID returns the highest id given out so far.
@@ -109,7 +109,7 @@ func (t *Tree) Pending(viewer *Audience) bool {
 	return len(t.everyone.pending) > 0 || viewer != nil && len(viewer.pending) > 0
 }
 
-// mark notes a change that i's audience must hear of.
+// mark notes a change that i's audience must be sent.
 func (i *Instance) mark(what changes) {
 	if r := i.replica; r != nil {
 		if r.changes == 0 {
@@ -124,7 +124,7 @@ func (t *Tree) enqueue(r *replica) {
 	if !a.listed {
 		a.listed = true
 		t.changed = append(t.changed, a)
-		t.wake()
+		t.notifyChange()
 	}
 	a.pending.put(r, true)
 }
@@ -135,7 +135,7 @@ func (i *Instance) setAudience(audience *Audience) {
 	}
 	t := i.tree
 	if old := i.replica; old != nil {
-		t.replicas.lose(old)
+		t.replicas.retire(old)
 		if old.sent {
 			t.enqueue(old)
 		} else {

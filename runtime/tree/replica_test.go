@@ -153,10 +153,10 @@ func (m *mirror) check(n *node, i *Instance, viewer *Audience) {
 	}
 }
 
-// meddler changes the tree while it hears of changes.
-type meddler struct{ act func() }
+// mutator changes the tree while it is notified of changes.
+type mutator struct{ act func() }
 
-func (m meddler) Notify(Event) { m.act() }
+func (m mutator) Notify(Event) { m.act() }
 
 func TestClientsFollowRandomChanges(t *testing.T) {
 	kinds := []string{"Folder", "Folder", "Part", "NumberValue", "ObjectValue", "ObjectValue", "ServerStorage", "ReplicatedStorage"}
@@ -191,11 +191,11 @@ func TestClientsFollowRandomChanges(t *testing.T) {
 			}
 			mentioned = nil
 		}
-		tr.OnLoss = deliver
+		tr.OnRetire = deliver
 
 		var change func()
 		nested := 0
-		meddle := meddler{func() {
+		meddle := mutator{func() {
 			if nested < 2 && random.IntN(6) == 0 {
 				nested++
 				change()
@@ -217,7 +217,7 @@ func TestClientsFollowRandomChanges(t *testing.T) {
 			case 8:
 				if len(all) < 60 {
 					if c, err := i.Clone(pick()); err == nil {
-						all = slices.AppendSeq(all, c.branch())
+						all = slices.AppendSeq(all, c.subtree())
 					}
 				}
 			case 9:

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // A Selector picks instances, much as one in CSS picks elements:
@@ -26,16 +25,15 @@ const maxSteps = 63
 
 // selectorPart matches what may come next. Its groups are a class, a tag, a
 // name, and a property with its operator and value.
-var selectorPart = sync.OnceValue(func() *regexp.Regexp {
-	const word = `([^\s>.#\[\]*,:]+)`
-	return regexp.MustCompile(`^(?:\s*>\s*|\s+|\*|` + word + `|\.` + word + `|#` + word + `|\[\s*(\w+)\s*([!<>]?=|[<>])\s*([^\]]*?)\s*\])`)
-})
+var selectorPart = regexp.MustCompile(`^(?:\s*>\s*|\s+|\*|` + selectorWord + `|\.` + selectorWord + `|#` + selectorWord + `|\[\s*(\w+)\s*([!<>]?=|[<>])\s*([^\]]*?)\s*\])`)
+
+const selectorWord = `([^\s>.#\[\]*,:]+)`
 
 // ParseSelector reads a selector, or says where it goes wrong.
 func ParseSelector(text string) (Selector, error) {
 	s := Selector{{}}
 	for rest := strings.TrimSpace(text); rest != ""; {
-		part, last := selectorPart().FindStringSubmatch(rest), &s[len(s)-1]
+		part, last := selectorPart.FindStringSubmatch(rest), &s[len(s)-1]
 		if part == nil {
 			return nil, fmt.Errorf("the selector cannot be read from %.40q on", rest)
 		}
@@ -120,7 +118,7 @@ func (s Selector) Below(root *Instance) iter.Seq2[*Instance, bool] {
 	return func(yield func(*Instance, bool) bool) { s.visit(root, 1, yield) }
 }
 
-// visit goes through parent's branch. Bit n of open says that a child of parent may be step n.
+// visit goes through parent's subtree. Bit n of open says that a child of parent may be step n.
 func (s Selector) visit(parent *Instance, open uint64, yield func(*Instance, bool) bool) bool {
 	for child := range parent.Children() {
 		var next uint64

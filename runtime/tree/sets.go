@@ -32,45 +32,45 @@ func (s set) sorted() []*Instance {
 		return nil
 	}
 	members := slices.AppendSeq(make([]*Instance, 0, len(s)), maps.Keys(s))
-	sortBy(members, (*Instance).birth)
+	sortBy(members, (*Instance).creationOrder)
 	return members
 }
 
-// A backlog is a set of things that wait for the next tick. Each keeps its own
-// place in it, so none is hashed, and none can be in two backlogs.
-type backlog[T backlogged] []T
+// A dirtySet holds what has changed since the last tick. Each member stores its
+// own index, so none is hashed, and none can be in two such sets.
+type dirtySet[T dirtyMember] []T
 
-type backlogged interface {
-	// backlogPlace points to the member's index plus 1, or to 0.
-	backlogPlace() *int32
+type dirtyMember interface {
+	// dirtyIndex points to the member's index plus 1, or to 0.
+	dirtyIndex() *int32
 }
 
 // put adds or removes a member.
-func (b *backlog[T]) put(item T, member bool) {
-	switch place := item.backlogPlace(); {
-	case member && *place == 0:
-		*b = append(roomy(*b, 1), item)
-		*place = int32(len(*b))
-	case !member && *place != 0:
+func (b *dirtySet[T]) put(item T, member bool) {
+	switch index := item.dirtyIndex(); {
+	case member && *index == 0:
+		*b = append(grow(*b, 1), item)
+		*index = int32(len(*b))
+	case !member && *index != 0:
 		last := len(*b) - 1
-		(*b)[*place-1] = (*b)[last]
-		*(*b)[last].backlogPlace() = *place
-		*b, *place = slices.Delete(*b, last, last+1), 0
+		(*b)[*index-1] = (*b)[last]
+		*(*b)[last].dirtyIndex() = *index
+		*b, *index = slices.Delete(*b, last, last+1), 0
 	}
 }
 
-// drain empties the backlog, and returns its members.
-func (b *backlog[T]) drain() []T {
+// drain empties the set, and returns its members.
+func (b *dirtySet[T]) drain() []T {
 	members := *b
 	*b = nil
 	for _, item := range members {
-		*item.backlogPlace() = 0
+		*item.dirtyIndex() = 0
 	}
 	return members
 }
 
-// sortBy orders items by ascending rank. It asks once for the rank of each,
-// since many of them do not fit the processor's cache.
+// sortBy orders items by ascending rank. It calls rank once for each, since
+// in a long list each call is a cache miss.
 func sortBy[T any](items []T, rank func(T) uint64) {
 	if len(items) < 2 {
 		return
@@ -94,9 +94,9 @@ func sortBy[T any](items []T, rank func(T) uint64) {
 	}
 }
 
-// roomy returns list with room for n more. It doubles, where append would grow
+// grow returns list with room for n more. It doubles, where append would grow
 // a long list by a quarter, and so copy all of it five times over.
-func roomy[S ~[]T, T any](list S, n int) S {
+func grow[S ~[]T, T any](list S, n int) S {
 	if cap(list)-len(list) >= n {
 		return list
 	}

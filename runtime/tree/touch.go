@@ -9,32 +9,32 @@ import (
 // floor it stands on and the wall that stopped it.
 const skin = 0.02
 
-// MaxContacts is how many pairs of parts may be touching at once. A heap of parts
-// that all listen makes pairs by the square of its size, where no script limit applies.
+// MaxContacts is how many pairs of parts may be touching at once. In a pile of parts
+// that all listen, pairs grow quadratically, where no script limit applies.
 const MaxContacts = 250_000
 
 // A space knows where the parts are. It looks only at those that have moved, and
 // only at pairs in which someone listens, so a crowd on one spot costs nothing.
 type space struct {
-	moved     backlog[*Instance] // the parts whose place in the grids is out of date
-	scenery   grid               // the active parts outside bodies
-	bodies    grid               // and inside them
-	listeners grid               // those of both whose touches are wanted
-	listened  bool               // whether any ever were
+	moved     dirtySet[*Instance] // the parts whose entry in the grids is out of date
+	scenery   grid                // the active parts outside bodies
+	bodies    grid                // and inside them
+	listeners grid                // those of both whose touches are wanted
+	listened  bool                // whether any ever were
 	touches   []touch
 	contacts  int    // the pairs that are touching
-	looks     uint64 // counts the calls of retouch
+	pass      uint64 // counts the calls of updateContacts
 }
 
 // A shape is a part as the space last saw it.
 type shape struct {
-	box      box
-	body     *Instance // the Character that it belongs to
-	listens  bool
-	touching []contact
-	met      uint64 // the latest of the space's looks that was at a part touching this one
-	filed    filing // in the scenery or the bodies
-	heard    filing // in the listeners
+	box           box
+	body          *Instance // the Character that it belongs to
+	listens       bool
+	touching      []contact
+	seen          uint64    // the latest pass that found this part already in contact
+	entry         gridEntry // in the scenery or the bodies
+	listenerEntry gridEntry // in the listeners
 }
 
 // A contact is one side of an overlap.
@@ -58,69 +58,69 @@ type touch struct {
 	part, other *Instance
 }
 
-// note says that i, if it is a part, may have moved, changed size, come or gone.
-func (s *space) note(i *Instance) {
+// invalidate notes that i, if it is a part, may have moved, changed size, come or gone.
+func (s *space) invalidate(i *Instance) {
 	if i.IsA(Part) {
 		s.moved.put(i, i.active || i.shape != nil)
 		if s.listened {
-			i.tree.wake()
+			i.tree.notifyChange()
 		}
 	}
 }
 
-// ListenForTouches makes a part's Watcher hear Touched and TouchEnded.
+// ListenForTouches has a part's Watcher notified of Touched and TouchEnded.
 func (i *Instance) ListenForTouches() {
 	if i.shape == nil {
 		i.shape = &shape{}
 	}
 	i.shape.listens, i.tree.space.listened = true, true
-	i.tree.space.note(i)
+	i.tree.space.invalidate(i)
 }
 
-// Unsettled reports whether Touch has work to do.
-func (t *Tree) Unsettled() bool {
+// TouchesPending reports whether FireTouches has work to do.
+func (t *Tree) TouchesPending() bool {
 	return t.space.listened && len(t.space.moved) > 0 || len(t.space.touches) > 0
 }
 
-// Crowded reports whether MaxContacts has been reached, so that no more touches begin.
-func (t *Tree) Crowded() bool { return t.space.contacts >= MaxContacts }
+// AtContactLimit reports whether MaxContacts has been reached, so that no more touches begin.
+func (t *Tree) AtContactLimit() bool { return t.space.contacts >= MaxContacts }
 
-// Touch tells watchers which overlaps have started and ended since the last call.
-func (t *Tree) Touch() {
-	if !t.Unsettled() {
+// FireTouches tells watchers which overlaps have started and ended since the last call.
+func (t *Tree) FireTouches() {
+	if !t.TouchesPending() {
 		return
 	}
-	t.space.settle()
+	t.space.update()
 	touches := t.space.touches
 	t.space.touches = nil
 	for _, c := range touches {
-		c.part.feel(c.kind, c.other)
-		c.other.feel(c.kind, c.part)
+		c.part.notifyTouch(c.kind, c.other)
+		c.other.notifyTouch(c.kind, c.part)
 	}
 }
 
-func (i *Instance) feel(kind EventKind, other *Instance) {
+func (i *Instance) notifyTouch(kind EventKind, other *Instance) {
 	if !i.Destroyed() && !other.Destroyed() {
 		i.notify(Event{Kind: kind, Subject: other})
 	}
 }
 
-// settle brings the grids up to date, and records the touches that result.
-func (s *space) settle() {
+// update brings the grids up to date, and records the touches that result.
+func (s *space) update() {
 	if len(s.moved) == 0 {
 		return
 	}
 	moved := s.moved.drain()
-	sortBy(moved, (*Instance).birth)
+	sortBy(moved, (*Instance).creationOrder)
 	for _, part := range moved {
-		s.file(part)
+		s.reindex(part)
 	}
 	for _, part := range moved {
-		s.retouch(part)
+		s.updateContacts(part)
 	}
 }
 
-func (s *space) file(part *Instance) {
+func (s *space) reindex(part *Instance) {
 	if part.shape == nil {
 		part.shape = &shape{}
 	}
@@ -131,27 +131,28 @@ func (s *space) file(part *Instance) {
 	}
 	sh.box = newBox(part.WorldCFrame(), size)
 	if !part.active {
-		sh.filed.remove()
-		sh.heard.remove()
+		sh.entry.remove()
+		sh.listenerEntry.remove()
 		return
 	}
 	if sh.body != nil {
-		s.bodies.put(part, &sh.filed)
+		s.bodies.put(part, &sh.entry)
 	} else {
-		s.scenery.put(part, &sh.filed)
+		s.scenery.put(part, &sh.entry)
 	}
 	if sh.listens {
-		s.listeners.put(part, &sh.heard)
+		s.listeners.put(part, &sh.listenerEntry)
 	}
 }
 
-func (s *space) retouch(part *Instance) {
+// updateContacts ends the contacts that a moved part has lost, and begins its new ones.
+func (s *space) updateContacts(part *Instance) {
 	sh := part.shape
 	start := len(s.touches)
-	s.looks++
+	s.pass++
 	for at, c := range slices.Backward(sh.touching) {
 		if part.mayTouch(c.other) && sh.box.overlaps(&c.other.shape.box) {
-			c.other.shape.met = s.looks
+			c.other.shape.seen = s.pass
 		} else {
 			s.endTouch(part, at)
 		}
@@ -170,7 +171,7 @@ func (s *space) retouch(part *Instance) {
 			if s.contacts >= MaxContacts {
 				return
 			}
-			if other.shape.met != s.looks && part.mayTouch(other) {
+			if other.shape.seen != s.pass && part.mayTouch(other) {
 				s.beginTouch(part, other)
 			}
 		}
@@ -187,7 +188,7 @@ func (s *space) beginTouch(part, other *Instance) {
 	mine, theirs := &part.shape.touching, &other.shape.touching
 	*mine = append(*mine, contact{other, len(*theirs)})
 	*theirs = append(*theirs, contact{part, len(*mine) - 1})
-	s.touches = append(roomy(s.touches, 1), touch{Touched, part, other})
+	s.touches = append(grow(s.touches, 1), touch{Touched, part, other})
 	s.contacts++
 }
 
@@ -196,11 +197,11 @@ func (s *space) endTouch(part *Instance, at int) {
 	c := part.shape.touching[at]
 	part.shape.drop(at)
 	c.other.shape.drop(c.back)
-	s.touches = append(roomy(s.touches, 1), touch{TouchEnded, part, c.other})
+	s.touches = append(grow(s.touches, 1), touch{TouchEnded, part, c.other})
 	s.contacts--
 }
 
-// sortTouches gives the touches from start on, which are one part's, an order that repeats.
+// sortTouches gives the touches from start on, which are one part's, a deterministic order.
 func (s *space) sortTouches(start int) {
-	slices.SortFunc(s.touches[start:], func(a, b touch) int { return cmp.Compare(a.other.born, b.other.born) })
+	slices.SortFunc(s.touches[start:], func(a, b touch) int { return cmp.Compare(a.other.created, b.other.created) })
 }

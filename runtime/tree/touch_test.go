@@ -64,9 +64,9 @@ func TestTouchesMatchAllPairs(t *testing.T) {
 				part.Set(PropCFrame, At(vec(40).Sub(vec(40))).Mul(Angles(turn.X, turn.Y, turn.Z)))
 			}
 		}
-		tr.Touch()
-		if tr.Unsettled() {
-			t.Fatal("still unsettled after Touch")
+		tr.FireTouches()
+		if tr.TouchesPending() {
+			t.Fatal("still unsettled after FireTouches")
 		}
 		able := func(p *Instance) bool { return p.parent != shelf && p.Flag(propCanTouch) }
 		for part, c := range heard {
@@ -126,7 +126,7 @@ func TestWalking(t *testing.T) {
 		heard := listen(t, part)
 		body := newBody(t, tr, c.from)
 		tr.Walk(body, Vec3{X: 10})
-		tr.Touch()
+		tr.FireTouches()
 		at := body.WorldCFrame()
 		if at.Position.Sub(c.want).Magnitude() > skin || heard.all != c.touches || at.Look().X < 0.99 {
 			t.Errorf("%s: at %v with %d touch events, want %v with %d", name, at, heard.all, c.want, c.touches)
@@ -145,7 +145,7 @@ func BenchmarkTickOfWalkers(b *testing.B) {
 	for n := range 1000 {
 		bodies = append(bodies, newBody(b, tr, Vec3{float64(n), 1, float64(n)}))
 	}
-	tr.Touch()
+	tr.FireTouches()
 	tr.Flush()
 	step := 0.4
 	for b.Loop() {
@@ -153,7 +153,7 @@ func BenchmarkTickOfWalkers(b *testing.B) {
 		for _, body := range bodies {
 			tr.Walk(body, Vec3{X: step})
 		}
-		tr.Touch()
+		tr.FireTouches()
 		tr.Flush()
 	}
 }
@@ -164,15 +164,15 @@ func TestAHeapOfListenersMakesBoundedWork(t *testing.T) {
 	for range 20_000 {
 		add(t, heap, "Part").ListenForTouches()
 	}
-	tr.Touch()
-	if !tr.Crowded() || tr.space.contacts != MaxContacts {
+	tr.FireTouches()
+	if !tr.AtContactLimit() || tr.space.contacts != MaxContacts {
 		t.Fatalf("%d pairs touch, want %d", tr.space.contacts, MaxContacts)
 	}
 	heap.ClearChildren()
-	tr.Touch()
+	tr.FireTouches()
 	heard := listen(t, add(t, heap, "Part"))
 	add(t, heap, "Part")
-	if tr.Touch(); tr.space.contacts != 1 || heard.all != 1 {
+	if tr.FireTouches(); tr.space.contacts != 1 || heard.all != 1 {
 		t.Errorf("once the heap has gone, %d pairs touch and %d were heard, want 1 and 1", tr.space.contacts, heard.all)
 	}
 }

@@ -2,7 +2,7 @@
 // and tags, which parts touch, and what each player must be sent to follow along.
 //
 // A tree and its instances belong to one goroutine at a time. Watchers may
-// change the tree while they hear of a change.
+// change the tree while they are notified of a change.
 package tree
 
 import "slices"
@@ -11,22 +11,22 @@ const worldName = "World"
 
 // A Tree is the world of one generation of scripts.
 type Tree struct {
-	// OnTag, if set, hears that an instance has gained or lost a tag.
+	// OnTag, if set, is called when an instance has gained or lost a tag.
 	OnTag func(i *Instance, tag string, added bool)
-	// OnChange, if set, hears that Flush or Touch has work to do.
+	// OnChange, if set, is called when Flush or FireTouches has work to do.
 	OnChange func()
-	// OnLoss, if set, hears that an instance is about to lose an id that has been
-	// mentioned. It may call Flush and Snapshot, and must not change the tree.
-	OnLoss func()
+	// OnRetire, if set, is called before an id that has been mentioned goes out of
+	// use. It may call Flush and Snapshot, and must not change the tree.
+	OnRetire func()
 
 	world  *Instance
-	clock  uint64 // counts attachments, which orders instances
+	clock  uint64 // counts creations and attachments, which orders instances
 	tagged map[string]set
 	listed set // the active SpawnLocations and Teams
 
 	everyone *Audience
 	lastID   ID
-	replicas directory
+	replicas idIndex
 	changed  []*Audience // those with changes to be sent
 	mentions []*replica  // those that messages have named since the last Flush
 	snapshot opList      // the last one, from which the next copies what has not changed
@@ -38,7 +38,7 @@ type Tree struct {
 // a client's id from an earlier tree never means something else in this one.
 func New(lastID ID) *Tree {
 	t := &Tree{lastID: max(lastID, WorldID), tagged: map[string]set{}, everyone: &Audience{}}
-	t.world = t.newInstance(Spatial, worldName)
+	t.world = t.Draft(Spatial, worldName)
 	t.world.active = true
 	t.world.replica = &replica{id: WorldID, instance: t.world, audience: t.everyone, sent: true}
 	t.replicas.add(t.world.replica)
@@ -56,18 +56,18 @@ func (t *Tree) Active(class *Class) []*Instance {
 	return slices.DeleteFunc(t.listed.sorted(), func(i *Instance) bool { return i.class != class })
 }
 
-func (t *Tree) tick() uint64 {
+func (t *Tree) nextOrder() uint64 {
 	t.clock++
 	return t.clock
 }
 
-func (t *Tree) wake() {
+func (t *Tree) notifyChange() {
 	if t.OnChange != nil {
 		t.OnChange()
 	}
 }
 
-// A Watcher hears what happens to one instance.
+// A Watcher is notified of what happens to one instance.
 type Watcher interface {
 	Notify(Event)
 }

@@ -7,13 +7,13 @@ var BodySize = Vec3{1, 2, 1}
 
 const (
 	stepHeight = 1.0 // the tallest ledge that a body walks onto
-	stride     = 0.5 // the farthest a body goes between looks at what is around it
+	stride     = 0.5 // the farthest a body goes between collision checks
 )
 
 // Walk moves a body over the ground by a displacement in X and Z, and turns it
 // that way. It slides along colliding parts that are too tall to step onto, and
 // stands on the highest one beneath it, or at height 0. What it passes on the
-// way is reported by the next Touch.
+// way is reported by the next FireTouches.
 func (t *Tree) Walk(body *Instance, by Vec3) {
 	strides := math.Ceil(by.Magnitude() / stride)
 	facing := LookAt(Vec3{}, by).Rotation
@@ -21,7 +21,7 @@ func (t *Tree) Walk(body *Instance, by Vec3) {
 		if body.Destroyed() { // by a watcher
 			return
 		}
-		t.space.settle()
+		t.space.update()
 		at := body.WorldCFrame().Position
 		at = t.space.slide(at, Vec3{X: by.X / strides})
 		at = t.space.slide(at, Vec3{Z: by.Z / strides})
@@ -31,15 +31,15 @@ func (t *Tree) Walk(body *Instance, by Vec3) {
 }
 
 // slide returns how far a body at from gets along a displacement. A part that it
-// is already inside does not hold it.
+// is already inside does not block it.
 func (s *space) slide(from, by Vec3) Vec3 {
 	if by == (Vec3{}) {
 		return from
 	}
 	start := upperBody(from)
-	blocked := func(share float64) bool {
+	blocked := func(fraction float64) bool {
 		moved := start
-		moved.center = start.center.Add(by.Scale(share))
+		moved.center = start.center.Add(by.Scale(fraction))
 		for part := range s.scenery.overlapping(&moved) {
 			if part.Flag(propCollides) && !part.shape.box.overlaps(&start) {
 				return true
@@ -59,7 +59,7 @@ func (s *space) slide(from, by Vec3) Vec3 {
 	return from.Add(by.Scale(free))
 }
 
-// upperBody returns what a body cannot lift over a ledge.
+// upperBody returns the box of a body above the step height, which is what collides.
 func upperBody(center Vec3) box {
 	return newBox(At(center.Add(Vec3{Y: stepHeight / 2})), BodySize.Sub(Vec3{Y: stepHeight}))
 }

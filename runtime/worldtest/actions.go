@@ -34,17 +34,17 @@ func init() {
 		Method("equal", equal).
 		Method("advance", func(t *vm.Thread, r *run) int {
 			d := script.CheckSeconds(t, 2)
-			r.outside(t, func() error { r.host.Loop.Advance(d); return nil })
+			r.runStep(t, func() error { r.host.Loop.Advance(d); return nil })
 			return 0
 		}).
 		Method("reload", func(t *vm.Thread, r *run) int {
 			r.checkOutlivesScripts(t)
-			r.outside(t, func() error { return r.world.Reload(r.program) })
+			r.runStep(t, func() error { return r.world.Reload(r.program) })
 			return 0
 		}).
 		Method("restart", func(t *vm.Thread, r *run) int {
 			r.checkOutlivesScripts(t)
-			r.outside(t, r.restart)
+			r.runStep(t, r.restart)
 			return 0
 		})
 }
@@ -72,7 +72,7 @@ func checkIdentity(t *vm.Thread) players.Identity {
 // connect seats a new client, and returns its player once joined has fired.
 func (r *run) connect(t *vm.Thread, who players.Identity) vm.Value {
 	var seat *players.Seat
-	r.outside(t, func() error {
+	r.runStep(t, func() error {
 		hub, c := r.world.Players(), newClient()
 		err := hub.CheckBan(context.Background(), who.ID)
 		if err == nil {
@@ -82,7 +82,7 @@ func (r *run) connect(t *vm.Thread, who players.Identity) vm.Value {
 			return fmt.Errorf("%s cannot join: %w", who.Name, err)
 		}
 		r.clients[seat] = c
-		if !r.host.RunFor(patience, func() bool { return seat.Player() != nil || c.closed }) || seat.Player() == nil {
+		if !r.host.RunFor(maxWait, func() bool { return seat.Player() != nil || c.closed }) || seat.Player() == nil {
 			return fmt.Errorf("%s cannot join: %s", who.Name, c.reason)
 		}
 		return nil
@@ -103,7 +103,7 @@ func (r *run) connected(t *vm.Thread) *players.Player {
 
 func leave(t *vm.Thread, r *run) int {
 	seat := scene.CheckPlayer(t, 2).Seat
-	r.outside(t, func() error { seat.Leave(); return nil })
+	r.runStep(t, func() error { seat.Leave(); return nil })
 	return 0
 }
 
@@ -117,7 +117,7 @@ func checkTarget(t *vm.Thread, class *tree.Class) *tree.Instance {
 
 // send delivers a message for target, and reports whether a real client could have sent it.
 func (r *run) send(t *vm.Thread, p *players.Player, target *tree.Instance, m wire.Message) (sent bool) {
-	r.outside(t, func() error {
+	r.runStep(t, func() error {
 		m.ID = uint64(target.ID())
 		if sent = p.CanUse(target); sent {
 			p.Deliver(m)
@@ -150,9 +150,9 @@ func invoke(t *vm.Thread, r *run) int {
 	}
 	c := r.clients[p.Seat]
 	var got answer
-	r.outside(t, func() error {
+	r.runStep(t, func() error {
 		var answered bool
-		r.host.RunFor(patience, func() bool {
+		r.host.RunFor(maxWait, func() bool {
 			got, answered = c.answers[m.Call]
 			return answered || c.closed
 		})
@@ -177,7 +177,7 @@ func decode(t *vm.Thread, p *players.Player, text []byte) []vm.Value {
 
 func received(t *vm.Thread, r *run) int {
 	p, id := scene.CheckPlayer(t, 2), uint64(checkTarget(t, tree.Remote).ID())
-	r.outside(t, func() error { return nil })
+	r.runStep(t, func() error { return nil })
 	fired, all := r.clients[p.Seat].fired, vm.NewTable(0, 0)
 	for _, text := range fired[id] {
 		args := vm.NewTable(0, 0)
@@ -192,13 +192,13 @@ func received(t *vm.Thread, r *run) int {
 
 func kicked(t *vm.Thread, r *run) int {
 	c := r.clients[scene.CheckPlayer(t, 2).Seat]
-	if r.outside(t, func() error { return nil }); c.reason == "" {
+	if r.runStep(t, func() error { return nil }); c.reason == "" {
 		return t.Return(vm.Nil)
 	}
 	return t.Return(vm.String(c.reason))
 }
 
-func (r *run) embodied(t *vm.Thread) *players.Player {
+func (r *run) withBody(t *vm.Thread) *players.Player {
 	p := r.connected(t)
 	if p.Body() == nil {
 		t.Errorf("%s has no body", p.Name)
@@ -207,15 +207,15 @@ func (r *run) embodied(t *vm.Thread) *players.Player {
 }
 
 func move(t *vm.Thread, r *run) int {
-	body, position := r.embodied(t).Body(), scene.CheckPosition(t, 3)
-	r.outside(t, func() error { body.Set(tree.PropPosition, position); return nil })
+	body, position := r.withBody(t).Body(), scene.CheckPosition(t, 3)
+	r.runStep(t, func() error { body.Set(tree.PropPosition, position); return nil })
 	return 0
 }
 
 func walk(t *vm.Thread, r *run) int {
-	p, direction, d := r.embodied(t), scene.CheckPosition(t, 3), script.CheckSeconds(t, 4)
+	p, direction, d := r.withBody(t), scene.CheckPosition(t, 3), script.CheckSeconds(t, 4)
 	length := max(math.Hypot(direction.X, direction.Z), 1)
-	r.outside(t, func() error {
+	r.runStep(t, func() error {
 		p.Deliver(wire.Message{Kind: wire.Move, X: direction.X / length, Z: direction.Z / length})
 		r.host.Loop.Advance(d)
 		p.Deliver(wire.Message{Kind: wire.Move})

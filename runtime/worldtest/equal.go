@@ -19,7 +19,7 @@ const (
 
 // equal is t:equal(got, want, note?).
 func equal(t *vm.Thread, _ *run) int {
-	c := comparison{t: t, met: map[[2]*vm.Table]bool{}}
+	c := comparison{t: t, visited: map[[2]*vm.Table]bool{}}
 	got, want, note := t.CheckAny(2), t.Arg(3), t.OptString(4, "")
 	if c.compare(nil, got, want); len(c.differences) == 0 {
 		return 0
@@ -27,7 +27,7 @@ func equal(t *vm.Thread, _ *run) int {
 	if note != "" {
 		note += ": "
 	}
-	if len(c.met) == 0 {
+	if len(c.visited) == 0 {
 		t.Errorf("%s%s", note, c.differences[0])
 	}
 	if extra := len(c.differences) - mostDifferences; extra > 0 {
@@ -40,7 +40,7 @@ func equal(t *vm.Thread, _ *run) int {
 // A comparison finds where two values differ. Tables are compared by their contents.
 type comparison struct {
 	t           *vm.Thread
-	met         map[[2]*vm.Table]bool
+	visited     map[[2]*vm.Table]bool
 	differences []string
 }
 
@@ -54,8 +54,8 @@ func (c *comparison) compare(path jsontext.Path, got, want vm.Value) {
 		if len(path) > deepestCompared {
 			c.t.Errorf("the tables are more than %d deep", deepestCompared)
 		}
-		if pair := [2]*vm.Table{a, b}; !c.met[pair] {
-			c.met[pair] = true
+		if pair := [2]*vm.Table{a, b}; !c.visited[pair] {
+			c.visited[pair] = true
 			for _, key := range sortedKeys(a, b) {
 				c.compare(below(path, key), a.Get(key), b.Get(key))
 			}

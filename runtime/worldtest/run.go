@@ -20,8 +20,8 @@ import (
 // epoch is when every test begins: a Monday at midnight.
 var epoch = time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-// patience is how long, on the virtual clock, a test may wait for anything but t:advance.
-const patience = 24*time.Hour + time.Second
+// maxWait is how long, on the virtual clock, a test may wait for anything but t:advance.
+const maxWait = 24*time.Hour + time.Second
 
 // A run is one test, with a world of its own.
 //
@@ -36,7 +36,7 @@ type run struct {
 	machine *vm.VM
 	clients map[*players.Seat]*client
 	calls   uint64   // how many invocations have been made
-	chores  []func() // what the test waits to have done outside the loop
+	steps   []func() // what the test has asked for, to run between events
 
 	departures departures
 }
@@ -51,9 +51,9 @@ func newRun(s *suite) *run {
 	return r
 }
 
-// play starts the world, runs a file, runs the test whose index choose returns
+// execute starts the world, runs a file, runs the test whose index choose returns
 // unless that is -1, and stops the world. It returns what went wrong, or "".
-func (r *run) play(ctx context.Context, file string, choose func(names []string) int) string {
+func (r *run) execute(ctx context.Context, file string, choose func(names []string) int) string {
 	var problems []string
 	if err := r.world.Start(r.program); err != nil {
 		problems = append(problems, "the world did not start: "+r.world.Status().Problem)
@@ -87,11 +87,11 @@ func (r *run) runTest(ctx context.Context, file string, choose func(names []stri
 	finished := func() bool { return thread.Status() == vm.Dead }
 	r.resume(thread)
 	for !finished() && ctx.Err() == nil {
-		if len(r.chores) > 0 {
-			chore := r.chores[0]
-			r.chores = r.chores[1:]
-			chore()
-		} else if !r.host.RunFor(patience, func() bool { return finished() || len(r.chores) > 0 }) {
+		if len(r.steps) > 0 {
+			step := r.steps[0]
+			r.steps = r.steps[1:]
+			step()
+		} else if !r.host.RunFor(maxWait, func() bool { return finished() || len(r.steps) > 0 }) {
 			return "the test has waited for a day, for something that did not happen\n" + thread.Traceback()
 		}
 	}
@@ -140,16 +140,16 @@ func (r *run) resume(t *vm.Thread) {
 	env.TaskOf(t).Resume()
 }
 
-// outside suspends t while chore, which may run the loop, runs. It then lets the
-// world do all that it can without time passing, and raises chore's error.
-func (r *run) outside(t *vm.Thread, chore func() error) {
+// runStep suspends t, and calls step from outside any event, so that it may run the
+// loop. It drains the world before and after, and raises step's error.
+func (r *run) runStep(t *vm.Thread, step func() error) {
 	t.CheckYield()
 	var err error
 	done := false
-	r.chores = append(r.chores, func() {
-		r.settle() // so that the chore meets the world as a client would
-		err = chore()
-		r.settle()
+	r.steps = append(r.steps, func() {
+		r.drain() // so that the step finds the world as a client would
+		err = step()
+		r.drain()
 		done = true
 		r.resume(t)
 	})
@@ -159,7 +159,8 @@ func (r *run) outside(t *vm.Thread, chore func() error) {
 	script.Check(t, err)
 }
 
-func (r *run) settle() {
+// drain lets the world do all that it can without time passing.
+func (r *run) drain() {
 	r.host.Loop.Advance(0)
 	r.world.Players().EndTick()
 	r.host.Loop.Advance(0)

@@ -37,7 +37,7 @@ func (d *departures) record(_ context.Context, place string, who players.Identit
 // asked, and the data that went along.
 func teleported(t *vm.Thread, r *run) int {
 	id := scene.CheckPlayer(t, 2).ID
-	r.outside(t, func() error { return nil })
+	r.runStep(t, func() error { return nil })
 	r.departures.mu.Lock()
 	found, ok := r.departures.last[id]
 	delete(r.departures.last, id)
@@ -57,7 +57,7 @@ func arrive(t *vm.Thread, r *run) int {
 	who.Arrival = scene.CheckArrival(t, 4)
 	if place != r.program.Config.Place {
 		r.checkOutlivesScripts(t)
-		r.outside(t, func() error {
+		r.runStep(t, func() error {
 			program, err := runtime.Compile(r.folder, place, r.program)
 			if err != nil {
 				return err

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"moudserver/runtime"
@@ -60,24 +61,19 @@ type suite struct {
 
 // runFile runs a file once for each of its tests, so that they share nothing.
 func (s *suite) runFile(ctx context.Context, file string) error {
+	matches := func(name string) bool { return strings.Contains(file, s.Match) || strings.Contains(name, s.Match) }
 	for from, more := 0, true; more; {
 		r := newRun(s)
 		var chosen string
 		more = false
-		problem := r.play(ctx, file, func(names []string) int {
+		problem := r.execute(ctx, file, func(names []string) int {
 			for at := from; at < len(names); at++ {
-				if !strings.Contains(file, s.Match) && !strings.Contains(names[at], s.Match) {
-					continue
+				if matches(names[at]) {
+					chosen, from, more = names[at], at+1, slices.ContainsFunc(names[at+1:], matches)
+					return at
 				}
-				if more = chosen != ""; more {
-					break
-				}
-				chosen, from = names[at], at+1
 			}
-			if chosen == "" {
-				return -1
-			}
-			return from - 1
+			return -1
 		})
 		if ctx.Err() != nil {
 			return errors.New("interrupted")

@@ -4,7 +4,7 @@ import { ask } from "./api.js";
 import { ago, button, confirmed, count, empty, fill, h, moment, notice, painter, reporting, shown, toast } from "./dom.js";
 import { compact, differences, pathName, undone } from "./json.js";
 
-const MOST_SHOWN = 200;
+const MAX_SHOWN = 200;
 const clipped = (v) => compact(v).replace(/^(.{300}).+/su, "$1…");
 
 // target names the save. editor has present(), store(value, base), and reload(), which drops an edit.
@@ -34,8 +34,8 @@ export function historyPane(target, editor) {
     if (found.length === 0) return empty(`Version ${version} is the same as the present value.`);
     return [
       h(".summary", h("span", `${count(found.length, "change")} since version ${version}`), button("Restore all", restore, "wary")),
-      found.slice(0, MOST_SHOWN).map((difference) => change(difference, now)),
-      found.length > MOST_SHOWN && empty(`Only the first ${MOST_SHOWN} are shown.`),
+      found.slice(0, MAX_SHOWN).map((difference) => change(difference, now)),
+      found.length > MAX_SHOWN && empty(`Only the first ${MAX_SHOWN} are shown.`),
     ];
   });
 

@@ -34,7 +34,7 @@ const isList = (v) => Array.isArray(v) || (isTable(v) && Object.keys(v).length =
 const isMap = (v) => isTable(v) && !Array.isArray(v);
 
 // Returns {path, was, now} for each part that differs, where undefined is absent. Paths
-// are places in now. With item set, it is an item that a list has gained or lost.
+// are positions in now. With item set, it is an item that a list has gained or lost.
 export function differences(was, now, path = []) {
   if (isMap(was) && isMap(now)) {
     return entries({ ...was, ...now }).flatMap(([key]) => differences(field(was, key), field(now, key), [...path, key]));
@@ -53,7 +53,7 @@ function listDifferences(was, now, path) {
   return [...found, ...[...gained].map((i) => ({ path: [...path, i], now: now[i], item: true }))];
 }
 
-// Returns the places of the items that others has no twin for.
+// Returns the indexes of the items that have no match in others.
 function unmatched(items, others) {
   const spare = new Map();
   for (const text of others.map(compact)) spare.set(text, (spare.get(text) ?? 0) + 1);

@@ -19,7 +19,7 @@ const row = ({ at, level, text }) =>
 export function logPane(wanted = () => true) {
   const element = h(".log.mono", { tabIndex: 0 });
   let seen = 0;
-  function pulse() {
+  function onStatus() {
     const following = element.scrollHeight - element.scrollTop - element.clientHeight < 40;
     element.append(...lines.filter((line) => line.n > seen && wanted(line)).map(row));
     seen = lines.at(-1)?.n ?? 0;
@@ -29,9 +29,9 @@ export function logPane(wanted = () => true) {
   function redraw() {
     element.replaceChildren();
     seen = 0;
-    pulse();
+    onStatus();
   }
-  return { element, pulse, redraw };
+  return { element, onStatus, redraw };
 }
 
 const filters = {
@@ -49,5 +49,5 @@ export function log() {
     filter = picked;
     pane.redraw();
   });
-  return { element: h(".view", heading("Log", choice, search), h(".rest", h("section.card", pane.element))), pulse: pane.pulse };
+  return { element: h(".view", heading("Log", choice, search), h(".rest", h("section.card", pane.element))), onStatus: pane.onStatus };
 }

@@ -1,7 +1,7 @@
 // The frame of the page: it follows the server's status, and shows the view that the address names.
 //
 // A view is a function of the parts of the address. It returns its element and may
-// return: pulse(status), called every second; refresh(), called every other second
+// return: onStatus(status), called every second; refresh(), called every other second
 // to read its data again; and dirty(), true while it holds an unsaved edit.
 
 import { adoptToken, fetchStatus } from "./api.js";
@@ -15,7 +15,7 @@ import { stores } from "./stores.js";
 
 const views = { overview, players, sessions, stores, boards, log };
 const $ = (selector) => document.querySelector(selector);
-let view, address, status, viewFailure, beats = 0;
+let view, address, status, viewFailure, polls = 0;
 
 function locked() {
   const field = h("input.field", { placeholder: "http://127.0.0.1:7778/#token=…", ariaLabel: "Console URL", autocomplete: "off" });
@@ -31,7 +31,7 @@ function mount(next) {
   view = next;
   viewFailure = null;
   fill($("main"), view.element);
-  if (status) view.pulse?.(status);
+  if (status) view.onStatus?.(status);
   refresh();
 }
 
@@ -43,7 +43,7 @@ function navigate() {
   try {
     parts = route();
   } catch {
-    // A mangled address leads to the overview.
+    // A malformed address leads to the overview.
   }
   const name = Object.hasOwn(views, parts[0]) ? parts[0] : "overview";
   for (const a of document.querySelectorAll("nav a")) a.ariaCurrent = a.hash === `#${name}` ? "page" : null;
@@ -90,7 +90,7 @@ function showStatus() {
   ].filter(Boolean));
 }
 
-async function beat() {
+async function poll() {
   try {
     status = await fetchStatus(lines.at(-1)?.n ?? 0);
   } catch (error) {
@@ -103,8 +103,8 @@ async function beat() {
   if (view.locked) return location.reload(); // another tab has brought the token
   remember(status.log);
   showStatus();
-  view.pulse?.(status);
-  if (++beats % 2 === 0) refresh();
+  view.onStatus?.(status);
+  if (++polls % 2 === 0) refresh();
 }
 
 adoptToken();
@@ -113,7 +113,7 @@ addEventListener("hashchange", navigate);
 addEventListener("beforeunload", (event) => view.dirty?.() && event.preventDefault());
 (async () => {
   for (;;) {
-    if (!document.hidden || !status) await beat();
+    if (!document.hidden || !status) await poll();
     await new Promise((resolve) => setTimeout(resolve, 1000));
   }
 })();

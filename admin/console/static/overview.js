@@ -16,7 +16,7 @@ export function overview() {
 
   return {
     element: h(".view", heading("Overview", find), tiles, h(".pair", ticks.element, commits.element), h(".rest", card("Log", pane.element))),
-    pulse(s) {
+    onStatus(s) {
       drawTiles([
         ["players", "Players", s.players.toLocaleString(), `of ${s.maxPlayers.toLocaleString()} seats`],
         ["sessions", "Open sessions", s.sessions.toLocaleString(), s.queueBytes ? `${bytes(s.queueBytes)} on the way to disk` : "no writes waiting"],
@@ -25,7 +25,7 @@ export function overview() {
       ]);
       ticks.draw(s.ticks);
       commits.draw(s.commits);
-      pane.pulse();
+      pane.onStatus();
     },
   };
 }

@@ -4,7 +4,7 @@ import { saveEditor } from "./save.js";
 
 const PAGE = 200;
 
-// The list of keys outlasts a move from one key to the next, with its prefix and its place.
+// The list of keys outlasts a move from one key to the next, with its prefix and its scroll position.
 let kept;
 
 function keyList(kind, store) {

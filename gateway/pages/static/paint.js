@@ -5,16 +5,16 @@ import { avatarURL, clamp, cssColor } from "./props.js";
 const TURN = 2 * Math.PI;
 const BODY_RADIUS = 0.8;
 const GRID_METRES = 2;
-const MOST_AVATARS = 1000;
+const MAX_AVATARS = 1000;
 const avatars = new Map();
 
 /** Paints the dots that show movement where there is no floor. */
-export function paintGround(pen, view) {
+export function paintGround(context, view) {
   const step = GRID_METRES * Math.ceil(12 / view.zoom);
   const dot = 2 / view.zoom;
-  pen.fillStyle = "rgb(255 255 255 / 0.09)";
+  context.fillStyle = "rgb(255 255 255 / 0.09)";
   for (let x = Math.floor(view.left / step) * step; x < view.right; x += step) {
-    for (let z = Math.floor(view.top / step) * step; z < view.bottom; z += step) pen.fillRect(x, z, dot, dot);
+    for (let z = Math.floor(view.top / step) * step; z < view.bottom; z += step) context.fillRect(x, z, dot, dot);
   }
 }
 
@@ -22,7 +22,7 @@ export function paintGround(pen, view) {
 export const liftOf = (part) => (part.instance.props.transparency > 0 ? 0 : clamp(Math.min(part.height, part.top) * 0.22, 0, 0.45));
 
 /** Paints a part as a block with a shadow and a darker side, which show how tall it is. */
-export function paintPart(pen, part, { x, z, angle, age }) {
+export function paintPart(context, part, { x, z, angle, age }) {
   const { color, transparency = 0, shape } = part.instance.props;
   if (transparency >= 1) return;
   const grown = Math.max(part.width, part.depth) > 3 ? 1 : 1 - (1 - Math.min(age / 220, 1)) ** 3;
@@ -30,19 +30,19 @@ export function paintPart(pen, part, { x, z, angle, age }) {
   const round = shape === "ball" || shape === "cylinder";
   const lift = liftOf(part);
   const outline = (down, inset = 0) => {
-    pen.save();
-    pen.translate(x, z + down);
-    pen.rotate(angle);
-    pen.beginPath();
+    context.save();
+    context.translate(x, z + down);
+    context.rotate(angle);
+    context.beginPath();
     const [w, d] = [width * (1 - inset), depth * (1 - inset)];
-    if (round) pen.ellipse(0, 0, w / 2, d / 2, 0, 0, TURN);
-    else pen.roundRect(-w / 2, -d / 2, w, d, Math.min(w / 6, d / 6, 0.3));
-    pen.restore();
+    if (round) context.ellipse(0, 0, w / 2, d / 2, 0, 0, TURN);
+    else context.roundRect(-w / 2, -d / 2, w, d, Math.min(w / 6, d / 6, 0.3));
+    context.restore();
   };
   const fill = (style, down, inset) => {
     outline(down, inset);
-    pen.fillStyle = style;
-    pen.fill();
+    context.fillStyle = style;
+    context.fill();
   };
 
   if (lift > 0.03) {
@@ -53,38 +53,38 @@ export function paintPart(pen, part, { x, z, angle, age }) {
   if (round && lift > 0.03) fill("rgb(255 255 255 / 0.28)", -lift, 0.42);
 }
 
-export function paintBody(pen, body, { x, z, pace }, { mine, zoom, now }) {
+export function paintBody(context, body, { x, z, pace }, { mine, zoom, now }) {
   const radius = Math.max(BODY_RADIUS, 13 / zoom);
   const hop = Math.abs(Math.sin(now / 85)) * 0.16 * pace;
-  pen.fillStyle = "rgb(0 0 0 / 0.28)";
-  pen.beginPath();
-  pen.ellipse(x, z + radius * 0.62, radius * 0.9, radius * 0.45, 0, 0, TURN);
-  pen.fill();
+  context.fillStyle = "rgb(0 0 0 / 0.28)";
+  context.beginPath();
+  context.ellipse(x, z + radius * 0.62, radius * 0.9, radius * 0.45, 0, 0, TURN);
+  context.fill();
 
   const centre = z - radius * 0.25 - hop;
-  pen.fillStyle = mine ? "#fff" : "#10131f";
-  pen.beginPath();
-  pen.arc(x, centre, radius + 2.5 / zoom, 0, TURN);
-  pen.fill();
+  context.fillStyle = mine ? "#fff" : "#10131f";
+  context.beginPath();
+  context.arc(x, centre, radius + 2.5 / zoom, 0, TURN);
+  context.fill();
   const avatar = avatarOf(body.instance.props.owner ?? body.instance.name);
-  if (avatar.naturalWidth) pen.drawImage(avatar, x - radius, centre - radius, 2 * radius, 2 * radius);
+  if (avatar.naturalWidth) context.drawImage(avatar, x - radius, centre - radius, 2 * radius, 2 * radius);
 
-  pen.save();
-  pen.translate(x, z - radius * 1.25);
-  pen.scale(1 / zoom, 1 / zoom);
-  const width = pen.measureText(body.instance.name).width + 14;
-  pen.fillStyle = mine ? "#fff" : "rgb(12 14 26 / 0.75)";
-  pen.beginPath();
-  pen.roundRect(-width / 2, -27, width, 19, 10);
-  pen.fill();
-  pen.fillStyle = mine ? "#10131f" : "#fff";
-  pen.fillText(body.instance.name, -width / 2 + 7, -13.5);
-  pen.restore();
+  context.save();
+  context.translate(x, z - radius * 1.25);
+  context.scale(1 / zoom, 1 / zoom);
+  const width = context.measureText(body.instance.name).width + 14;
+  context.fillStyle = mine ? "#fff" : "rgb(12 14 26 / 0.75)";
+  context.beginPath();
+  context.roundRect(-width / 2, -27, width, 19, 10);
+  context.fill();
+  context.fillStyle = mine ? "#10131f" : "#fff";
+  context.fillText(body.instance.name, -width / 2 + 7, -13.5);
+  context.restore();
 }
 
 function avatarOf(id) {
   if (!avatars.has(id)) {
-    if (avatars.size === MOST_AVATARS) avatars.delete(avatars.keys().next().value);
+    if (avatars.size === MAX_AVATARS) avatars.delete(avatars.keys().next().value);
     avatars.set(id, Object.assign(new Image(), { src: avatarURL(id) }));
   }
   return avatars.get(id);

@@ -3,8 +3,8 @@
 import { avatarURL } from "./props.js";
 
 const BLANKS = { NumberValue: 0, StringValue: "", BoolValue: false };
-const MOST_ROWS = 12;
-const MOST_COLUMNS = 4;
+const MAX_ROWS = 12;
+const MAX_COLUMNS = 4;
 const numbers = new Intl.NumberFormat(undefined, { maximumFractionDigits: 2 });
 
 /** Lists everyone who has a body or leaderstats, best first, and returns how many they are. */
@@ -18,7 +18,7 @@ export function drawRoster(table, { bodies, stats }, myId) {
     players.set(props.owner, { id: props.owner, name, values: shown.map((child) => [child.name, child.props.value ?? BLANKS[child.className]]) });
   }
   const score = ({ values }) => values.find(([, value]) => typeof value === "number")?.[1] ?? -Number.MAX_VALUE;
-  const rows = [...players.values()].sort((a, b) => score(b) - score(a)).filter(({ id }, place) => place < MOST_ROWS || id === myId);
+  const rows = [...players.values()].sort((a, b) => score(b) - score(a)).filter(({ id }, place) => place < MAX_ROWS || id === myId);
 
   const text = JSON.stringify([rows, myId]);
   if (table.drawn !== text) fill(table, rows, myId);
@@ -27,7 +27,7 @@ export function drawRoster(table, { bodies, stats }, myId) {
 }
 
 function fill(table, rows, myId) {
-  const columns = [...new Set(rows.flatMap(({ values }) => values.map(([name]) => name)))].slice(0, MOST_COLUMNS);
+  const columns = [...new Set(rows.flatMap(({ values }) => values.map(([name]) => name)))].slice(0, MAX_COLUMNS);
   const pictures = new Map([...table.querySelectorAll("img")].map((img) => [img.dataset.id, img]));
   table.replaceChildren();
   const head = table.createTHead().insertRow();

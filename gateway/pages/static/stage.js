@@ -4,12 +4,12 @@ import { Gui, setChildren } from "./gui.js";
 import { liftOf, paintBody, paintGround, paintPart } from "./paint.js";
 import { clamp } from "./props.js";
 
-const GLIDE_MS = 90; // a little over a tick, so that a late patch leaves no gap
+const INTERPOLATE_MS = 90; // a little over a tick, so that a late patch leaves no gap
 const JUMP_METRES = 6; // a longer step is a teleport, and is not smoothed
-const LEAST_TEXT_PX = 12;
+const MIN_TEXT_PX = 12;
 const MARGIN_METRES = 2;
-const SETTLE_MS = 1200; // after a change, until the camera and all glides have stopped
-const RESTING_FRAME_MS = 250;
+const ACTIVE_MS = 1200; // after a change, until the camera and all interpolations have stopped
+const IDLE_FRAME_MS = 250;
 
 export class Stage {
   #client;
@@ -36,7 +36,7 @@ export class Stage {
     this.#found = found;
     this.#lastUpdate = now;
     this.#size = [this.#root.clientWidth, this.#root.clientHeight];
-    for (const print of [...found.parts, ...found.bodies, ...found.surfaces.map(({ on }) => on)]) this.#aim(print, now, whole);
+    for (const print of [...found.parts, ...found.bodies, ...found.surfaces.map(({ on }) => on)]) this.#retarget(print, now, whole);
     const screens = found.screens.map((instance) => this.#drawGui(instance, this.#size));
     const surfaces = found.surfaces.map(({ instance, metres }) => this.#drawGui(instance, metres.map((side) => side * density(instance))));
     setChildren(this.#layers.screens, screens);
@@ -44,9 +44,9 @@ export class Stage {
     this.#bounds = boundsOf(found);
   }
 
-  /** Draws a frame. A world at rest is drawn seldom, to spare the battery. */
+  /** Draws a frame. An idle world is drawn seldom, to spare the battery. */
   paint(now) {
-    if (now - this.#lastUpdate > SETTLE_MS && now - this.#lastFrame < RESTING_FRAME_MS) return;
+    if (now - this.#lastUpdate > ACTIVE_MS && now - this.#lastFrame < IDLE_FRAME_MS) return;
     const me = this.#found.bodies.find((body) => body.instance.props.owner === this.#client.player?.id);
     const view = this.#follow(me && this.#pose(me, now), now);
     const inView = ({ x, z, reachX, reachZ }) =>
@@ -71,8 +71,8 @@ export class Stage {
     return gui.element;
   }
 
-  // Starts a glide from where a thing is drawn to where the server has it.
-  #aim(print, now, whole) {
+  // Starts to interpolate from where a thing is drawn to where the server has it.
+  #retarget(print, now, whole) {
     const motion = this.#motions.get(print.instance);
     if (!motion) return this.#motions.set(print.instance, { from: print, to: print, since: -Infinity, born: whole ? -Infinity : now });
     if (motion.to.x === print.x && motion.to.z === print.z && motion.to.angle === print.angle) return;
@@ -83,13 +83,13 @@ export class Stage {
 
   #pose(print, now) {
     const { from, to, since, born } = this.#motions.get(print.instance);
-    const share = clamp((now - since) / GLIDE_MS, 0, 1);
+    const fraction = clamp((now - since) / INTERPOLATE_MS, 0, 1);
     const turn = Math.atan2(Math.sin(to.angle - from.angle), Math.cos(to.angle - from.angle));
     return {
-      x: from.x + (to.x - from.x) * share,
-      z: from.z + (to.z - from.z) * share,
-      angle: from.angle + turn * share,
-      pace: clamp(2 - (now - since) / GLIDE_MS, 0, 1),
+      x: from.x + (to.x - from.x) * fraction,
+      z: from.z + (to.z - from.z) * fraction,
+      angle: from.angle + turn * fraction,
+      pace: clamp(2 - (now - since) / INTERPOLATE_MS, 0, 1),
       age: now - born,
     };
   }
@@ -120,15 +120,15 @@ export class Stage {
     return { zoom: camera.zoom, left: camera.x - halfX, right: camera.x + halfX, top: camera.z - halfZ, bottom: camera.z + halfZ };
   }
 
-  #clear(pen, view) {
+  #clear(context, view) {
     const ratio = Math.min(devicePixelRatio, 2);
     const [width, height] = this.#size.map((side) => Math.round(side * ratio));
-    if (pen.canvas.width !== width || pen.canvas.height !== height) Object.assign(pen.canvas, { width, height });
-    pen.resetTransform();
-    pen.clearRect(0, 0, width, height);
+    if (context.canvas.width !== width || context.canvas.height !== height) Object.assign(context.canvas, { width, height });
+    context.resetTransform();
+    context.clearRect(0, 0, width, height);
     const scale = view.zoom * ratio;
-    pen.setTransform(scale, 0, 0, scale, -view.left * scale, -view.top * scale);
-    return pen;
+    context.setTransform(scale, 0, 0, scale, -view.left * scale, -view.top * scale);
+    return context;
   }
 
   // A surface is enlarged until its text can be read, as far as the screen allows.
@@ -137,7 +137,7 @@ export class Stage {
     const { x, z, angle } = this.#pose(on, now);
     const trueScale = view.zoom / density(instance);
     const fillsScreen = Math.min(...metres.map((side, axis) => (0.9 * this.#size[axis]) / (side * density(instance))));
-    const scale = Math.max(trueScale, Math.min(LEAST_TEXT_PX / smallestText, fillsScreen));
+    const scale = Math.max(trueScale, Math.min(MIN_TEXT_PX / smallestText, fillsScreen));
     const foot = flat ? z - liftOf(on) : z + on.reachZ;
     element.style.transform = [
       `translate(${(x - view.left) * view.zoom}px, ${(foot - view.top) * view.zoom}px)`,

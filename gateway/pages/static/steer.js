@@ -11,7 +11,7 @@ const SEND_MS = 50;
 /** Sends the player's direction whenever it changes, and calls onMove when that is not a stop. */
 export function steer(client, surface, stick, onMove) {
   const held = new Set();
-  let grip = null;
+  let drag = null;
   let sent = "0,0";
   let timer = 0;
 
@@ -19,14 +19,14 @@ export function steer(client, surface, stick, onMove) {
     clearTimeout(timer);
     timer = 0;
     const keys = [...held].reduce(([x, z], code) => [x + KEYS[code][0], z + KEYS[code][1]], [0, 0]);
-    const direction = grip?.direction ?? keys.map(Math.sign);
+    const direction = drag?.direction ?? keys.map(Math.sign);
     if (String(direction) === sent || !client.move(...direction)) return;
     sent = String(direction);
     if (sent !== "0,0") onMove();
   }
 
-  function letGo() {
-    grip = null;
+  function release() {
+    drag = null;
     stick.hidden = true;
     send();
   }
@@ -40,26 +40,26 @@ export function steer(client, surface, stick, onMove) {
   addEventListener("keyup", (event) => held.delete(event.code) && send());
   addEventListener("blur", () => {
     held.clear();
-    letGo();
+    release();
   });
 
   surface.onpointerdown = (event) => {
-    if (grip || event.button !== 0 || event.target.closest("button, input, textarea")) return;
-    grip = { id: event.pointerId, x: event.clientX, y: event.clientY };
+    if (drag || event.button !== 0 || event.target.closest("button, input, textarea")) return;
+    drag = { id: event.pointerId, x: event.clientX, y: event.clientY };
     surface.setPointerCapture(event.pointerId);
-    stick.style.translate = `${grip.x}px ${grip.y}px`;
+    stick.style.translate = `${drag.x}px ${drag.y}px`;
     stick.firstElementChild.style.translate = "";
   };
   surface.onpointermove = (event) => {
-    if (event.pointerId !== grip?.id) return;
-    const pull = [event.clientX - grip.x, event.clientY - grip.y];
+    if (event.pointerId !== drag?.id) return;
+    const pull = [event.clientX - drag.x, event.clientY - drag.y];
     const [x, z] = pull.map((side) => side / Math.max(Math.hypot(...pull), STICK_PX));
-    grip.direction = Math.hypot(x, z) < DEAD_ZONE ? [0, 0] : [x, z].map((side) => Math.round(side * 50) / 50);
+    drag.direction = Math.hypot(x, z) < DEAD_ZONE ? [0, 0] : [x, z].map((side) => Math.round(side * 50) / 50);
     stick.hidden = false;
     stick.firstElementChild.style.translate = `${x * STICK_PX}px ${z * STICK_PX}px`;
     timer ||= setTimeout(send, SEND_MS);
   };
-  surface.onpointerup = surface.onpointercancel = (event) => event.pointerId === grip?.id && letGo();
+  surface.onpointerup = surface.onpointercancel = (event) => event.pointerId === drag?.id && release();
 
   // A new body stands still, whatever is being held.
   client.on("snapshot", () => {

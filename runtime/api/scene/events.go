@@ -175,7 +175,7 @@ func (n *node) die() {
 	n.signals[onDied].Fire()
 }
 
-// forget lets go of a destroyed instance's handlers.
+// forget disconnects a destroyed instance's handlers.
 func (n *node) forget() {
 	if n.Class() == tree.Character {
 		if p := n.scene.stage.Owner(n.Instance); p != nil {

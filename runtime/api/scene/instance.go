@@ -9,7 +9,7 @@ import (
 	"moudserver/runtime/tree"
 )
 
-// A node is the scripts' side of an instance. It is made when they first meet it.
+// A node is the scripts' side of an instance. It is made on first use.
 type node struct {
 	*tree.Instance
 	scene   *Scene
@@ -82,11 +82,18 @@ type member struct {
 var members = func() map[*tree.Class]map[string]member {
 	all := map[*tree.Class]map[string]member{}
 	for _, name := range tree.ClassNames() {
-		class := tree.ClassNamed(name)
-		all[class] = map[string]member{}
+		all[tree.ClassNamed(name)] = map[string]member{}
 	}
 	return all
 }()
+
+// Members lists, for tools, the own and inherited members of a class of instances.
+func Members(class *tree.Class) (list []vm.Member) {
+	for name, m := range members[class] {
+		list = append(list, vm.Member{Name: name, Method: m.get == nil, Writable: m.set != nil})
+	}
+	return list
+}
 
 func addMember(base *tree.Class, name string, m member) {
 	for class, own := range members {

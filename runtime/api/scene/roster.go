@@ -13,6 +13,7 @@ import (
 	"moudserver/runtime/tree"
 )
 
+// rosterClass is game.players.
 var rosterClass = vm.NewClass[struct{}]("Players")
 
 func rosterField(name string, get func(*Scene) vm.Value, set func(*vm.Thread, *players.Stage)) {
@@ -28,7 +29,6 @@ func rosterMethod(name string, f func(t *vm.Thread, s *Scene) vm.Value) {
 	rosterClass.Method(name, func(t *vm.Thread, _ struct{}) int { return t.Return(f(t, Of(t))) })
 }
 
-// game.players.
 func init() {
 	rosterField("joined", func(s *Scene) vm.Value { return s.joined.Value() }, nil)
 	rosterField("arrived", func(s *Scene) vm.Value { return s.arrived.Value() }, nil)

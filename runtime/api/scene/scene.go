@@ -63,7 +63,7 @@ func (s *Scene) Arrived(p *players.Player, data []byte) {
 	s.arrived.Fire(PlayerObject(p), carried)
 }
 
-// BodyCreated watches a new body, to hear of its death and destruction.
+// BodyCreated watches a new body, so that its death and destruction are noticed.
 func (s *Scene) BodyCreated(body *tree.Instance) {
 	s.node(body)
 	for child := range body.Children() {

@@ -31,7 +31,7 @@ func byOptionalClass(t *vm.Thread) func(*tree.Instance) bool {
 
 func everything(*tree.Instance) bool { return true }
 
-// A relation visits the instances that stand to another in some way.
+// A relation visits an instance's children, descendants or ancestors.
 type relation func(*tree.Instance) iter.Seq[*tree.Instance]
 
 // selected visits the descendants of root that the running method's selector picks.

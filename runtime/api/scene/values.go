@@ -9,19 +9,12 @@ import (
 
 // The value types. They are immutable, and belong to no VM.
 var (
-	vec3Class   = newValueClass(string(tree.TypeVec3), func(v tree.Vec3) []float64 { return []float64{v.X, v.Y, v.Z} }, "x", "y", "z")
-	colorClass  = newValueClass(string(tree.TypeColor), func(c tree.Color) []float64 { return []float64{c.R, c.G, c.B, c.A} }, "r", "g", "b", "a")
+	vec3Class   = newValueClass(string(tree.TypeVec3), tree.Vec3.Numbers, "x", "y", "z")
+	colorClass  = newValueClass(string(tree.TypeColor), tree.Color.Numbers, "r", "g", "b", "a")
 	quatClass   = newValueClass("Quat", func(q tree.Quat) []float64 { return []float64{q.X, q.Y, q.Z, q.W} }, "x", "y", "z", "w")
-	udim2Class  = newValueClass(string(tree.TypeUDim2), udim2Numbers, "xScale", "xOffset", "yScale", "yOffset")
-	cframeClass = newValueClass(string(tree.TypeCFrame), cframeNumbers, "x", "y", "z")
+	udim2Class  = newValueClass(string(tree.TypeUDim2), tree.UDim2.Numbers, "xScale", "xOffset", "yScale", "yOffset")
+	cframeClass = newValueClass(string(tree.TypeCFrame), tree.CFrame.Numbers, "x", "y", "z")
 )
-
-func udim2Numbers(u tree.UDim2) []float64 { return []float64{u.XScale, u.XOffset, u.YScale, u.YOffset} }
-
-func cframeNumbers(c tree.CFrame) []float64 {
-	p, q := c.Position, c.Rotation
-	return []float64{p.X, p.Y, p.Z, q.X, q.Y, q.Z, q.W}
-}
 
 // newValueClass returns a class that compares by value and prints as its
 // numbers, the first of which are its fields.
@@ -44,23 +37,6 @@ func newValueClass[T comparable](name string, numbers func(T) []float64, fields 
 	})
 }
 
-// typedValue unwraps a Vector3, Color, UDim2 or CFrame, and returns nil for anything else.
-func typedValue(v vm.Value) tree.Value {
-	if vector, ok := vec3Class.From(v); ok {
-		return vector
-	}
-	if color, ok := colorClass.From(v); ok {
-		return color
-	}
-	if udim, ok := udim2Class.From(v); ok {
-		return udim
-	}
-	if frame, ok := cframeClass.From(v); ok {
-		return frame
-	}
-	return nil
-}
-
 // toTree returns v as the tree holds it, and reports whether it can.
 func toTree(t *vm.Thread, v vm.Value) (tree.Value, bool) {
 	if n, ok := v.Number(); ok {
@@ -76,8 +52,19 @@ func toTree(t *vm.Thread, v vm.Value) (tree.Value, bool) {
 		n.checkCurrent(t)
 		return n.Instance, true
 	}
-	typed := typedValue(v)
-	return typed, typed != nil || v.IsNil()
+	if vector, ok := vec3Class.From(v); ok {
+		return vector, true
+	}
+	if color, ok := colorClass.From(v); ok {
+		return color, true
+	}
+	if udim, ok := udim2Class.From(v); ok {
+		return udim, true
+	}
+	if frame, ok := cframeClass.From(v); ok {
+		return frame, true
+	}
+	return nil, v.IsNil()
 }
 
 func (s *Scene) fromTree(v tree.Value) vm.Value {
