@@ -164,22 +164,22 @@ func (n *node) fireTouch(key signalKey, other *tree.Instance) {
 	if p == nil {
 		n.fireWith(key, other)
 	} else {
-		p.InTurn(func() { n.fireWith(key, other) })
+		p.RunInOrder(func() { n.fireWith(key, other) })
 	}
 }
 
 func (n *node) die() {
 	if p := n.scene.stage.Owner(n.Instance); p != nil {
-		p.Die()
+		p.ScheduleRespawn()
 	}
 	n.signals[onDied].Fire()
 }
 
-// forget lets go of a destroyed instance's handlers.
+// forget disconnects a destroyed instance's handlers.
 func (n *node) forget() {
 	if n.Class() == tree.Character {
 		if p := n.scene.stage.Owner(n.Instance); p != nil {
-			p.Lose(n.Instance)
+			p.BodyDestroyed(n.Instance)
 		}
 	}
 	for _, signal := range n.signals {
