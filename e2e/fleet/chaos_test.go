@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"moudserver/internal/testkit/harness"
 	"moudserver/internal/testkit/pgtest"
 )
 
@@ -91,6 +92,16 @@ func (c *caller) work(ctx context.Context, random *rand.Rand, round int) {
 	}
 }
 
+// awaitProgress waits until each kind of request has succeeded in this round, which
+// on a busy machine can take longer than the faults. It gives up after harness.Patience.
+func (l *ledger) awaitProgress() {
+	for began := time.Now(); time.Since(began) < harness.Patience; time.Sleep(50 * time.Millisecond) {
+		if !slices.ContainsFunc(mix, func(op string) bool { return op != "rush" && !l.succeeded(op) }) {
+			return
+		}
+	}
+}
+
 func TestAllAtOnce(t *testing.T) {
 	t.Parallel()
 	cluster := pgtest.Start(t)
@@ -109,6 +120,7 @@ func TestAllAtOnce(t *testing.T) {
 			time.Sleep(e.at - time.Since(began))
 			e.do()
 		}
+		r.awaitProgress()
 		finish()
 		working.Wait()
 

@@ -60,6 +60,13 @@ func (l *ledger) record(c call) {
 	}
 }
 
+// succeeded reports whether any request of a kind has. Callers may be recording meanwhile.
+func (l *ledger) succeeded(op string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.ContainsFunc(l.calls, func(c call) bool { return c.op == op && c.OK })
+}
+
 func (l *ledger) of(ops ...string) []call {
 	return slices.DeleteFunc(slices.Clone(l.calls), func(c call) bool { return !slices.Contains(ops, c.op) })
 }
