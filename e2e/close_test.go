@@ -11,6 +11,7 @@ import (
 )
 
 func TestOneSignalStopsAScriptWithNoTimeLimit(t *testing.T) {
+	harness.Slow(t, "waits for a busy script to be interrupted")
 	t.Parallel()
 	dir := harness.World(t, harness.Files{"place.toml": "[limits]\nscriptSeconds = 0.5", "spin.luau": `
 		local s = store("p"):session("ada")

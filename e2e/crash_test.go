@@ -41,7 +41,11 @@ print(last, orderedStore(round):get("steps") or 0, leaderboard(round):get("steps
 
 func TestAKilledServerLeavesAPrefixWithEveryPrintedWrite(t *testing.T) {
 	dir, rng := harness.World(t, nil), rand.New(rand.NewPCG(9, 9))
-	for i := range 8 {
+	rounds := 8
+	if harness.Short() {
+		rounds = 2
+	}
+	for i := range rounds {
 		round := fmt.Sprint("round", i)
 		harness.Save(t, dir, "server/main.luau", fmt.Sprintf(steppingWorld, round))
 		server := harness.Serve(t, dir, "--no-watch")

@@ -77,6 +77,7 @@ func TestAReloadWaitsOutAFullDisk(t *testing.T) {
 }
 
 func TestOperatorsSeeAFullDiskAndNoUnsavedWrite(t *testing.T) {
+	harness.Slow(t, "waits for a read to time out")
 	t.Parallel()
 	dir, server := fillDisk(t)
 	console, token := server.Console()

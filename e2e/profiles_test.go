@@ -50,6 +50,7 @@ func TestKilledEconomyKeepsItsBooks(t *testing.T) {
 }
 
 func TestSessionMovesBetweenServers(t *testing.T) {
+	harness.Slow(t, "waits for a lease to expire")
 	t.Parallel()
 	catalog := filepath.Join(t.TempDir(), "catalog.sqlite")
 	serve := func(name string) *harness.Process {
@@ -103,6 +104,7 @@ func TestStoreHandleFollowsATestsReload(t *testing.T) {
 }
 
 func TestStateCopiedInBySavingSurvivesACrash(t *testing.T) {
+	harness.Slow(t, "plays for 2.5 real seconds")
 	t.Parallel()
 	dir := harness.World(t, harness.Files{"main.luau": `
 		local s = store("p"):session("ada")

@@ -15,6 +15,7 @@ func TestMain(m *testing.M) { harness.Main(m) }
 
 // Tarantool and Redis take part if they are installed, and Nakama if $NAKAMA is its path.
 func TestEveryRowGivesAFigure(t *testing.T) {
+	harness.Slow(t, "runs every benchmark")
 	all := regexp.MustCompile("")
 	o := options{
 		nakama: os.Getenv("NAKAMA"), rows: all, systems: all, runs: 1,

@@ -55,6 +55,7 @@ func BenchmarkWide(b *testing.B) {
 
 // The cases assert what their calls return, so at a small size they are a test.
 func TestEveryCaseRuns(t *testing.T) {
+	harness.Slow(t, "runs every benchmark")
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

@@ -202,6 +202,7 @@ func TestChangesGoThroughTheLiveSession(t *testing.T) {
 }
 
 func TestEditsSurviveReloads(t *testing.T) {
+	harness.Slow(t, "makes 600 edits across 30 reloads")
 	t.Parallel()
 	const source = `store("p"):session("k").ended:connect(function(why) print("ended", why) end) print("ready")`
 	for _, flags := range [][]string{nil, {"--catalog", filepath.Join(t.TempDir(), "catalog.sqlite")}} {

@@ -33,6 +33,7 @@ const busyWorld = `
 	task.delay(0, function() kept.fired += 1 print("fired", load, kept.fired) end)`
 
 func TestAThousandReloadsLeakNothing(t *testing.T) {
+	harness.Slow(t, "reloads 1,100 times")
 	t.Setenv("GOGC", "20") // so that the heap's size is close to what is live
 	// Versions are off, since each release would add a row to the read cache, up to its bound.
 	p := harness.Serve(t, harness.World(t, harness.Files{"main.luau": busyWorld, "place.toml": "[limits]\nversions = 0"}))

@@ -35,6 +35,7 @@ func TestMain(m *testing.M) { harness.Main(m) }
 
 // TestSoak runs each world twice at once: one copy is killed, and one lives long enough to leak.
 func TestSoak(t *testing.T) {
+	harness.Slow(t, "plays through rounds of reloads and kills")
 	var all sync.WaitGroup // t.Parallel would run only as many at once as there are cores
 	for _, world := range []string{"coins", "race", "guild"} {
 		for name, odds := range map[string]int{"killed": 3, "steady": 0} {
@@ -64,6 +65,7 @@ func requireFaults(t *testing.T, faults string, wanted ...string) {
 }
 
 func TestTheLedgerNoticesLostWrites(t *testing.T) {
+	harness.Slow(t, "plays through rounds of reloads and kills")
 	t.Parallel()
 	dropLog := func(r *run) {
 		if r.kills == 1 {
@@ -87,6 +89,7 @@ func leakyScript() string {
 }
 
 func TestTheGaugesNoticeLeaks(t *testing.T) {
+	harness.Slow(t, "plays through rounds of reloads and kills")
 	t.Parallel()
 	var held []*http.Transport
 	leak := func(r *run) {

@@ -20,8 +20,8 @@ type Browser struct {
 	closed sync.Once
 }
 
-// Start runs Chromium with a new profile. Without Chromium the test is skipped,
-// or fails if CI is "true".
+// Start runs Chromium with a new profile. The test is skipped under -short, or if
+// Chromium is missing: see harness.Missing.
 func Start(t testing.TB) *Browser {
 	t.Helper()
 	return StartIn(t, t.TempDir())
@@ -66,6 +66,7 @@ func (b *Browser) Close() {
 
 func find(t testing.TB) string {
 	t.Helper()
+	harness.Slow(t, "starts Chromium")
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path

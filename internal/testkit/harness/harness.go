@@ -92,11 +92,25 @@ func Context(t testing.TB) context.Context {
 // Missing skips a test for want of a program, or fails it if CI is "true".
 func Missing(t testing.TB, what string) {
 	t.Helper()
-	if os.Getenv("CI") == "true" {
+	if inCI() {
 		t.Fatal(what)
 	}
 	t.Skip(what)
 }
+
+// Short reports whether the tests were run with -short. If CI is "true" the flag
+// is ignored, so that nothing is skipped there.
+func Short() bool { return testing.Testing() && testing.Short() && !inCI() }
+
+// Slow skips a test if Short is true. The reason says what takes the time.
+func Slow(t testing.TB, reason string) {
+	t.Helper()
+	if Short() {
+		t.Skip("-short: " + reason)
+	}
+}
+
+func inCI() bool { return os.Getenv("CI") == "true" }
 
 // Path returns the absolute path of a file in the repository.
 func Path(elem ...string) string {

@@ -1,4 +1,5 @@
 // Package pgtest starts throwaway PostgreSQL clusters on loopback, for tests.
+// A test that asks for one is skipped under -short, or if PostgreSQL is missing: see harness.Missing.
 package pgtest
 
 import (
@@ -61,8 +62,7 @@ func Main(m *testing.M) {
 	}
 }
 
-// Start makes a cluster that lasts as long as the test. Without PostgreSQL the
-// test is skipped, or fails if CI is "true".
+// Start makes a cluster that lasts as long as the test.
 func Start(t testing.TB) *Cluster {
 	t.Helper()
 	c, err := start(binaries(t))
@@ -118,6 +118,7 @@ func Binaries() string {
 
 func binaries(t testing.TB) string {
 	t.Helper()
+	harness.Slow(t, "starts PostgreSQL")
 	bin := Binaries()
 	if bin == "" {
 		harness.Missing(t, "PostgreSQL's initdb is neither on PATH nor under /usr/lib/postgresql")
