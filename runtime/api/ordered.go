@@ -82,14 +82,15 @@ func getScore(t *vm.Thread, get func(context.Context, string) (float64, bool, er
 var keyName, valueName, rankName = vm.NewName("key"), vm.NewName("value"), vm.NewName("rank")
 
 func rowList(ranked []backend.Ranked, withRanks bool) vm.Value {
-	names := []vm.Name{keyName, valueName, rankName}
-	if !withRanks {
-		names = names[:2]
-	}
-	return vm.RecordsOf(ranked, names, func(row *backend.Ranked, fields []vm.Field) {
-		fields[0].Value, fields[1].Value = vm.StringAt(&row.Key), vm.NumberAt(&row.Score)
-		if withRanks {
-			fields[2].Value = vm.Int(row.Rank)
+	return vm.ListOf(ranked, func(row backend.Ranked) vm.Value {
+		fields := []vm.Field{
+			{Name: keyName, Value: vm.String(row.Key)},
+			{Name: valueName, Value: vm.Number(row.Score)},
+			{Name: rankName, Value: vm.Int(row.Rank)},
 		}
+		if !withRanks {
+			fields = fields[:2]
+		}
+		return vm.NewRecord(fields).Value()
 	})
 }

@@ -91,32 +91,6 @@ func newRecord(n int) *Table {
 	return &Table{fields: make([]Field, 0, n)}
 }
 
-// sharing is how many records are made in one allocation, and so the most that a
-// script holds on to by keeping one.
-const sharing = 16
-
-// RecordsOf returns a list with a record for each item. All have the given names.
-// fill sets their values, which may point into the item.
-func RecordsOf[T any](items []T, names []Name, fill func(item *T, fields []Field)) Value {
-	list := make([]Value, 0, len(items))
-	for run := range slices.Chunk(items, sharing) {
-		if len(items) > sharing {
-			run = slices.Clone(run)
-		}
-		tables, fields := make([]Table, len(run)), make([]Field, len(run)*len(names))
-		for i := range run {
-			t := &tables[i]
-			t.metaTable, t.fields, fields = dispatch, fields[:len(names):len(names)], fields[len(names):]
-			for slot, name := range names {
-				t.fields[slot].Name = name
-			}
-			fill(&run[i], t.fields)
-			list = append(list, t.Value())
-		}
-	}
-	return NewList(list).Value()
-}
-
 // slotOf returns the place of a name among the fields, or -1.
 func (t *Table) slotOf(name string) int {
 	for i := range t.fields {
