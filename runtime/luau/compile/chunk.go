@@ -1,6 +1,6 @@
 // Package compile turns a Luau syntax tree into Lua 5.2 bytecode.
 //
-// The bytecode keeps off the instructions that go-lua gets wrong, and calls a
+// The bytecode avoids the instructions that go-lua gets wrong, and calls a
 // Helper in their place. Package vm supplies the helpers when it loads a Chunk.
 package compile
 
@@ -47,7 +47,7 @@ type (
 	Import struct{ Global, Member string }
 	// Globals is the table of the globals that the script assigns.
 	Globals struct{ Names *[]string }
-	// Field is a helper that carries out the GETTABLE, SETTABLE or SELF after its
+	// Field is a helper that executes the GETTABLE, SETTABLE or SELF after its
 	// CALL, with this string in place of the instruction's key operand. Any
 	// arguments that it is called with are its results.
 	Field string
@@ -89,7 +89,7 @@ const (
 type Helper uint8
 
 // These helpers take no arguments. Their operands are those of the instruction
-// after the CALL, which they carry out and step over; that saves copying each
+// after the CALL, which they execute and skip; that saves copying each
 // operand to an argument register.
 const (
 	HelpSet         Helper = iota // SETTABLE
@@ -113,6 +113,6 @@ const (
 	HelpConcat                                   // (values...) value
 	HelpInterpolate                              // (values...) string
 	HelpSkip                                     // (n, values...) all but the first n values
-	HelpLeave                                    // (values...) the same, having closed all the caller's upvalues
+	HelpReturn                                   // (values...) its arguments, once it has closed all the caller's upvalues
 	HelperCount
 )

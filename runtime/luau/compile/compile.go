@@ -12,8 +12,8 @@ import (
 const (
 	maxRegisters = 255
 	maxUpvalues  = 200
-	// maxFixedParams is how many missing arguments go-lua has stack room to
-	// fill in for a function that takes "...".
+	// maxFixedParams is how many missing arguments go-lua has stack room to set to nil
+	// for a function that takes "...". One with more parameters copies them from "..." itself.
 	maxFixedParams = 3
 )
 
@@ -77,7 +77,7 @@ func (u *unit) compile(parent *function, source *syntax.Function, self *syntax.L
 	}
 	f.statements(source.Body)
 	f.line = source.EndLine
-	f.leave(nil)
+	f.returnValues(nil)
 	return f.out
 }
 

@@ -26,8 +26,8 @@ func (f *function) move(to, from int) {
 	}
 }
 
-// assist has a Helper or a Field carry out the instruction that is emitted next.
-func (f *function) assist(helper Constant) {
+// delegate emits a call of a Helper or a Field, which executes the next instruction in place of go-lua.
+func (f *function) delegate(helper Constant) {
 	f.emit(OpCall, f.pushConstant(helper), 1, 1)
 	f.top--
 }
@@ -43,11 +43,11 @@ func (f *function) call(base, args, results int) int {
 	return at
 }
 
-// jump emits a jump for aim to complete.
+// jump emits a jump whose target patch sets later.
 func (f *function) jump() int { return f.emitWide(OpJump, 0, 0) }
 
-// aim sets the target of the jumps at the given positions.
-func (f *function) aim(target int, jumps ...int) {
+// patch sets the target of the jumps at the given positions.
+func (f *function) patch(target int, jumps ...int) {
 	for _, at := range jumps {
 		offset := target - at - 1
 		if offset < -maxJump || offset > maxJump {
@@ -58,13 +58,13 @@ func (f *function) aim(target int, jumps ...int) {
 	}
 }
 
-// land aims jumps at the next instruction.
-func (f *function) land(jumps ...int) { f.aim(f.here(), jumps...) }
+// patchHere makes the next instruction the target of jumps.
+func (f *function) patchHere(jumps ...int) { f.patch(f.here(), jumps...) }
 
 // closeShared closes the shared variables in scope, other than the first keep.
 func (f *function) closeShared(keep int) {
 	if len(f.shared) > keep {
-		f.assist(HelpClose)
+		f.delegate(HelpClose)
 		f.emitWide(OpJump, f.shared[keep], maxJump)
 	}
 }

@@ -59,7 +59,7 @@ func (f *function) evaluate(e syntax.Expr, target int) {
 			f.emit(OpGetUpvalue, target, f.upvalue(e.Local), 0)
 		}
 	case *syntax.Global:
-		f.read(f.place(e), target)
+		f.read(f.lvalue(e), target)
 	case *syntax.Index:
 		f.index(e, target)
 	case *syntax.Function:
@@ -72,9 +72,9 @@ func (f *function) evaluate(e syntax.Expr, target int) {
 		otherwise := f.branch(e.Cond, false)
 		f.evaluate(e.Then, target)
 		end := f.jump()
-		f.land(otherwise...)
+		f.patchHere(otherwise...)
 		f.evaluate(e.Else, target)
-		f.land(end)
+		f.patchHere(end)
 	case *syntax.Paren:
 		f.evaluate(e.X, target)
 	case *syntax.Table:
@@ -98,7 +98,7 @@ func (f *function) index(e *syntax.Index, target int) {
 			return
 		}
 	}
-	f.read(f.place(e), target)
+	f.read(f.lvalue(e), target)
 }
 
 func (f *function) closure(source *syntax.Function, self *syntax.Local, target int) {
@@ -107,7 +107,7 @@ func (f *function) closure(source *syntax.Function, self *syntax.Local, target i
 		f.load(target, compiled)
 		return
 	}
-	f.assist(HelpClosure)
+	f.delegate(HelpClosure)
 	f.emitWide(OpClosure, target, f.constant(compiled))
 }
 
@@ -119,7 +119,7 @@ func (f *function) unary(e *syntax.Unary, target int) {
 	case syntax.Not:
 		f.emit(OpNot, target, x, 0)
 	default:
-		f.assist(HelpLen)
+		f.delegate(HelpLen)
 		f.emit(OpLen, target, x, 0)
 	}
 }
@@ -132,12 +132,12 @@ func (f *function) binary(e *syntax.Binary, target int) {
 		end := f.jump()
 		f.top = result
 		f.push(e.Right)
-		f.land(end)
+		f.patchHere(end)
 		f.move(target, result)
 	case syntax.Eq, syntax.Ne, syntax.Lt, syntax.Le, syntax.Gt, syntax.Ge:
 		holds := f.compare(e, true)
 		f.emit(OpLoadBool, target, 0, 1)
-		f.land(holds)
+		f.patchHere(holds)
 		f.emit(OpLoadBool, target, 1, 0)
 	case syntax.Concat:
 		base := f.pushConstant(HelpConcat)
@@ -158,14 +158,14 @@ func (f *function) arithmetic(op syntax.Op, target, left int, e syntax.Expr) {
 	right := f.operand(e)
 	switch op {
 	case syntax.FloorDiv:
-		f.assist(HelpFloor)
+		f.delegate(HelpFloor)
 	case syntax.Mod:
-		f.assist(HelpMod)
+		f.delegate(HelpMod)
 	case syntax.Pow:
 		if _, ok := f.fold(e).(Number); ok {
-			f.assist(HelpPowConstant)
+			f.delegate(HelpPowConstant)
 		} else {
-			f.assist(HelpPow)
+			f.delegate(HelpPow)
 		}
 	}
 	f.emit(arithmeticOps[op], target, left, right)
@@ -204,7 +204,7 @@ func (f *function) interpolate(e *syntax.Interp) int {
 	return base
 }
 
-// branch jumps if the truth of e is want, and returns the jumps for the caller to aim.
+// branch jumps if the truth of e is want, and returns the jumps for the caller to patch.
 func (f *function) branch(e syntax.Expr, want bool) []int {
 	if truth, known := truthOf(f.fold(e)); known {
 		if truth == want {
@@ -226,7 +226,7 @@ func (f *function) branch(e syntax.Expr, want bool) []int {
 			if want == decisive {
 				return append(left, right...)
 			}
-			f.land(left...)
+			f.patchHere(left...)
 			return right
 		case syntax.Eq, syntax.Ne, syntax.Lt, syntax.Le, syntax.Gt, syntax.Ge:
 			return []int{f.compare(e, want)}
@@ -246,7 +246,7 @@ func (f *function) compare(e *syntax.Binary, want bool) int {
 	switch e.Op {
 	case syntax.Eq, syntax.Ne:
 		if !f.primitive(e.Left) && !f.primitive(e.Right) {
-			f.assist(HelpEqual)
+			f.delegate(HelpEqual)
 		}
 		f.emit(OpEqual, flag(want == (e.Op == syntax.Eq)), left, right)
 	case syntax.Lt:

@@ -34,8 +34,9 @@ func (f *function) pushMulti(e syntax.Expr, results int) {
 
 // callMethod looks the method up after it has evaluated the arguments, as Luau does.
 func (f *function) callMethod(call *syntax.Call, results int) {
-	// A helper cannot be called above arguments whose end only the interpreter
-	// knows. So it goes below, and gives them back one register lower.
+	// If the number of arguments is known only at run time, there is no known free
+	// register above them for the Field helper. It then goes below them and is called
+	// with them, and its results put them back one register lower.
 	base, open := f.top, len(call.Args) > 0 && syntax.IsMulti(call.Args[len(call.Args)-1])
 	if open {
 		f.pushConstant(Field(call.Method))
@@ -49,9 +50,9 @@ func (f *function) callMethod(call *syntax.Call, results int) {
 	if open {
 		f.emit(OpCall, base, many+1, many+1)
 	} else {
-		f.assist(Field(call.Method))
+		f.delegate(Field(call.Method))
 	}
-	f.emit(OpSelf, method, object, none)
+	f.emit(OpSelf, method, object, noOperand)
 	if f.out.Methods == nil {
 		f.out.Methods = map[int]string{}
 	}

@@ -54,7 +54,7 @@ func (f *function) statement(s syntax.Stmt) {
 	case *syntax.ForIn:
 		f.genericFor(s)
 	case *syntax.Return:
-		f.leave(s.Values)
+		f.returnValues(s.Values)
 	case *syntax.Break:
 		f.closeShared(f.loop.sharedAtBreak)
 		f.loop.breaks = append(f.loop.breaks, f.jump())
@@ -69,21 +69,21 @@ func (f *function) ifStatement(s *syntax.If) {
 	otherwise := f.branch(s.Cond, false)
 	f.block(s.Then)
 	if len(s.Else) == 0 {
-		f.land(otherwise...)
+		f.patchHere(otherwise...)
 		return
 	}
 	end := f.jump()
-	f.land(otherwise...)
+	f.patchHere(otherwise...)
 	f.block(s.Else)
-	f.land(end)
+	f.patchHere(end)
 }
 
-// leave returns values. As in Luau, no call is a tail call.
-func (f *function) leave(values []syntax.Expr) {
+// returnValues compiles a return. As in Luau, no call is a tail call.
+func (f *function) returnValues(values []syntax.Expr) {
 	base := f.top
 	switch {
 	case len(f.shared) > 0:
-		f.pushConstant(HelpLeave)
+		f.pushConstant(HelpReturn)
 		f.call(base, f.pushAll(base, values), many)
 		f.emit(OpReturn, base, 0, 0)
 	case len(values) == 1 && !syntax.IsMulti(values[0]):
@@ -105,7 +105,7 @@ func (f *function) openLoop() {
 }
 
 func (f *function) closeLoop() {
-	f.land(f.loop.breaks...)
+	f.patchHere(f.loop.breaks...)
 	f.loop = f.loop.outer
 }
 
@@ -118,7 +118,7 @@ func (f *function) body(body []syntax.Stmt, first int, vars ...*syntax.Local) in
 	}
 	f.statements(body)
 	f.closeScope(s)
-	f.land(f.loop.continues...)
+	f.patchHere(f.loop.continues...)
 	f.line = line
 	return start
 }
@@ -126,8 +126,8 @@ func (f *function) body(body []syntax.Stmt, first int, vars ...*syntax.Local) in
 func (f *function) while(s *syntax.While) {
 	entry := f.jump()
 	start := f.body(s.Body, 0)
-	f.land(entry)
-	f.aim(start, f.branch(s.Cond, true)...)
+	f.patchHere(entry)
+	f.patch(start, f.branch(s.Cond, true)...)
 	f.closeLoop()
 }
 
@@ -138,11 +138,11 @@ func (f *function) repeat(s *syntax.Repeat) {
 		f.loop.sharedAtContinue = len(f.shared)
 		f.statement(statement)
 	}
-	f.land(f.loop.continues...)
+	f.patchHere(f.loop.continues...)
 	done := f.branch(s.Cond, true)
 	f.closeShared(scope.shared)
-	f.aim(start, f.jump())
-	f.land(done...)
+	f.patch(start, f.jump())
+	f.patchHere(done...)
 	f.closeScope(scope)
 	f.closeLoop()
 }
@@ -156,7 +156,7 @@ func (f *function) numericFor(s *syntax.For) {
 	f.push(step)
 	f.reserve(1)
 	f.line = s.Line()
-	f.assist(HelpRange)
+	f.delegate(HelpRange)
 	empty := f.emitWide(OpForPrep, base, 0)
 	if n, ok := f.fold(step).(Number); ok && !s.Var.Assigned {
 		// FORLOOP would box the counter twice, once for the variable.
@@ -168,27 +168,27 @@ func (f *function) numericFor(s *syntax.For) {
 		} else {
 			f.emit(OpLessEqual, 1, base+1, base)
 		}
-		f.aim(start, f.jump())
+		f.patch(start, f.jump())
 	} else {
 		start := f.body(s.Body, base+3, s.Var)
-		f.aim(start, f.emitWide(OpForLoop, base, 0))
+		f.patch(start, f.emitWide(OpForLoop, base, 0))
 	}
-	f.land(empty)
+	f.patchHere(empty)
 	f.closeLoop()
 }
 
 func (f *function) genericFor(s *syntax.ForIn) {
 	base := f.pushExactly(3, s.Values)
 	f.line = s.Line()
-	f.assist(HelpIterate)
+	f.delegate(HelpIterate)
 	f.emit(OpIterCall, base, 0, 0)
 	entry := f.jump()
 	f.reserve(max(len(s.Vars), 3)) // TFORCALL copies the three loop registers here
 	f.top = base + 3 + len(s.Vars)
 	start := f.body(s.Body, base+3, s.Vars...)
-	f.land(entry)
-	f.assist(HelpStep)
+	f.patchHere(entry)
+	f.delegate(HelpStep)
 	f.emit(OpIterCall, base, 0, len(s.Vars))
-	f.aim(start, f.emitWide(OpIterLoop, base+2, 0))
+	f.patch(start, f.emitWide(OpIterLoop, base+2, 0))
 	f.closeLoop()
 }

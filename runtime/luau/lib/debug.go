@@ -29,7 +29,7 @@ func debugTraceback(t *vm.Thread) int {
 	}
 	level = optInt(t, n+1, level)
 	require(t, level >= 0, n+1, negativeLevel)
-	return t.Return(own(add(t, add(t, nil, message), thread.TracebackFrom(level))))
+	return t.Return(adopt(add(t, add(t, nil, message), thread.TracebackFrom(level))))
 }
 
 func debugInfo(t *vm.Thread) int {

@@ -65,7 +65,7 @@ func (s *state) date(t *vm.Thread) int {
 	for {
 		plain, rest, _ := strings.Cut(format, "%")
 		if rest == "" {
-			return t.Return(own(add(t, out, format)))
+			return t.Return(adopt(add(t, out, format)))
 		}
 		text := conversion(when, rest[0])
 		require(t, text != "", 1, "invalid conversion specifier")

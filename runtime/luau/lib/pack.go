@@ -176,7 +176,7 @@ func stringPack(t *vm.Thread) int {
 		}
 		out = l.pack(grow(t, addZeros(t, out, padding), f.size), f, arg)
 	}
-	return t.Return(own(out))
+	return t.Return(adopt(out))
 }
 
 func (l *layout) pack(out []byte, f field, arg int) []byte {
@@ -249,13 +249,13 @@ func stringUnpack(t *vm.Thread) int {
 				v = vm.Number(math.Float64frombits(bits))
 			}
 		case fixedText:
-			v = part(raw, data)
+			v = substring(raw, data)
 		case countedText:
-			v = part(take(l.get(raw, false)), data)
+			v = substring(take(l.get(raw, false)), data)
 		case zeroEndedText:
 			n := strings.IndexByte(data[offset:], 0)
 			require(t, n >= 0, 2, "unfinished string for format 'z'")
-			v = part(take(uint64(n + 1))[:n], data)
+			v = substring(take(uint64(n + 1))[:n], data)
 		}
 		results = append(results, v)
 	}

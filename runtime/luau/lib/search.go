@@ -34,7 +34,7 @@ func capture(m *pattern.Matcher, i int) vm.Value {
 	if position != 0 {
 		return vm.Int(position)
 	}
-	return part(text, m.Subject)
+	return substring(text, m.Subject)
 }
 
 // appendCaptures appends the captures of the latest match or, if there are fewer than least, the whole match.
@@ -129,7 +129,7 @@ func (s *state) gsub(t *vm.Thread) int {
 	if count == 0 {
 		return t.Return(vm.String(subject), vm.Int(0))
 	}
-	return t.Return(own(add(t, out, subject[copied:])), vm.Int(count))
+	return t.Return(adopt(add(t, out, subject[copied:])), vm.Int(count))
 }
 
 // addReplacement appends what a table or function gave for the latest match.

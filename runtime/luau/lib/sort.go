@@ -102,16 +102,16 @@ func (s *sorter) partition(first, last int) int {
 
 func (s *sorter) heap(first, count int) {
 	for node := count/2 - 1; node >= 0; node-- {
-		s.sink(first, count, node)
+		s.siftDown(first, count, node)
 	}
 	for count--; count > 0; count-- {
 		s.swap(first, first+count)
-		s.sink(first, count, 0)
+		s.siftDown(first, count, 0)
 	}
 }
 
-// sink moves a node down the heap of count items at first, until no child is greater.
-func (s *sorter) sink(first, count, node int) {
+// siftDown moves a node down the heap of count items at first, until no child is greater.
+func (s *sorter) siftDown(first, count, node int) {
 	for {
 		greatest := node
 		for child := 2*node + 1; child < min(2*node+3, count); child++ {

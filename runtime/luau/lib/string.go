@@ -29,7 +29,7 @@ func slice(s string, first, last int) string {
 
 func stringSub(t *vm.Thread) int {
 	s := t.CheckString(1)
-	return t.Return(part(slice(s, position(checkInt(t, 2), len(s)), position(optInt(t, 3, -1), len(s))), s))
+	return t.Return(substring(slice(s, position(checkInt(t, 2), len(s)), position(optInt(t, 3, -1), len(s))), s))
 }
 
 func stringByte(t *vm.Thread) int {
@@ -54,7 +54,7 @@ func stringChar(t *vm.Thread) int {
 		require(t, 0 <= c && c <= 255, i+1, "invalid value")
 		out = append(out, byte(c))
 	}
-	return t.Return(part(string(out), ""))
+	return t.Return(substring(string(out), ""))
 }
 
 // changeCase makes a function that flips the case of the 26 letters that start at first.
@@ -69,14 +69,14 @@ func changeCase(first byte) vm.Func {
 			}
 			out[i] = c
 		}
-		return t.Return(own(out))
+		return t.Return(adopt(out))
 	}
 }
 
 func stringReverse(t *vm.Thread) int {
 	out := add(t, nil, t.CheckString(1))
 	slices.Reverse(out)
-	return t.Return(own(out))
+	return t.Return(adopt(out))
 }
 
 func stringRep(t *vm.Thread) int {
@@ -107,7 +107,7 @@ func stringSplit(t *vm.Thread) int {
 		} else {
 			piece, rest, _ = strings.Cut(rest, separator)
 		}
-		pieces[i] = part(piece, s)
+		pieces[i] = substring(piece, s)
 	}
 	return t.Return(vm.NewList(pieces).Value())
 }

@@ -175,7 +175,7 @@ func tableConcat(t *vm.Thread) int {
 			out, _ = addText(t, out, v)
 		}
 	}
-	return t.Return(own(out))
+	return t.Return(adopt(out))
 }
 
 func tableCreate(t *vm.Thread) int {

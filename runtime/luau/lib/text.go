@@ -3,7 +3,6 @@ package lib
 import (
 	"slices"
 	"strings"
-	"unsafe"
 
 	"moudserver/runtime/luau/vm"
 )
@@ -11,15 +10,15 @@ import (
 // grow returns b with room for n more bytes, if the memory limit allows them.
 func grow(t *vm.Thread, b []byte, n int) []byte {
 	if n > cap(b)-len(b) {
-		return enlarge(t, b, n)
+		return growSlow(t, b, n)
 	}
 	return b
 }
 
-// enlarge is the rare half of grow, kept apart so that grow is inlined.
+// growSlow is the slow path of grow, kept apart so that grow is inlined.
 //
 //go:noinline
-func enlarge(t *vm.Thread, b []byte, n int) []byte {
+func growSlow(t *vm.Thread, b []byte, n int) []byte {
 	t.Reserve(len(b) + n)
 	return slices.Grow(b, n)
 }
@@ -33,16 +32,16 @@ func allocate(t *vm.Thread, n int) []byte {
 	return make([]byte, n)
 }
 
-// own makes a string of b, and copies it only if most of its room is unused. The caller must not use b again.
-func own(b []byte) vm.Value {
+// adopt makes a string of b, and copies it only if most of its room is unused. The caller must not use b again.
+func adopt(b []byte) vm.Value {
 	if cap(b) > 2*len(b)+64 {
 		return vm.String(string(b))
 	}
-	return vm.String(unsafe.String(unsafe.SliceData(b), len(b)))
+	return vm.AdoptString(b)
 }
 
-// part returns a piece of whole as a value. A small piece of a long string is copied, so that it does not keep the rest alive.
-func part(piece, whole string) vm.Value {
+// substring returns a piece of whole as a value. A small piece of a long string is copied, so that it does not keep the rest alive.
+func substring(piece, whole string) vm.Value {
 	switch {
 	case len(piece) == 1:
 		return oneByte[piece[0]]
@@ -54,7 +53,7 @@ func part(piece, whole string) vm.Value {
 
 var oneByte = func() (table [256]vm.Value) {
 	for c := range table {
-		table[c] = own([]byte{byte(c)})
+		table[c] = adopt([]byte{byte(c)})
 	}
 	return table
 }()

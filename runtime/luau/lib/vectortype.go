@@ -85,7 +85,7 @@ func init() {
 		for _, f := range checkVector(t, 1) {
 			out = vm.AppendNumber(append(out, ", "...), float64(f))
 		}
-		return t.Return(own(out[len(", "):]))
+		return t.Return(adopt(out[len(", "):]))
 	})
 	vectorClass.Fallback(func(t *vm.Thread, box *vectorBox, key vm.Value) (vm.Value, bool) {
 		if name, _ := key.Str(); len(name) == 1 && (name[0]|' ')-'x' < 3 {

@@ -7,7 +7,7 @@ package numeric
 
 import "math"
 
-// A wide is the exact sum hi+lo, where hi is that sum rounded: a number of about 106 bits.
+// A wide is a double-double, of about 106 bits: the exact sum hi+lo, where hi is that sum rounded.
 type wide struct{ hi, lo float64 }
 
 var one = wide{1, 0}

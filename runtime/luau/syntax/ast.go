@@ -117,7 +117,7 @@ type (
 		Op Op
 		X  Expr
 	}
-	// Binary is Left Op Right. Concat and Pow lean right, the others left.
+	// Binary is Left Op Right. Concat and Pow associate to the right, the others to the left.
 	Binary struct {
 		At
 		Op          Op

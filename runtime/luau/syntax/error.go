@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/width"
 )
 
-// An Error is a fault in a script's source.
+// An Error is an error in a script's source.
 type Error struct {
 	File    string
 	Line    int // from 1
@@ -26,7 +26,7 @@ func (e *Error) Error() string {
 // excerptRunes is how much of a long line Detail shows on each side of the caret.
 const excerptRunes = 80
 
-// Detail returns "file:line:column: message", and then the source line with a caret under the fault.
+// Detail returns "file:line:column: message", and then the source line with a caret under the error.
 // The column counts characters, as editors do. What is unknown is left out.
 func (e *Error) Detail() string {
 	if e.Column < 1 {

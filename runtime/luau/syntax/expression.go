@@ -2,7 +2,7 @@ package syntax
 
 import "strings"
 
-// binaryOps gives each operator's hold on the operand to its left and to its right.
+// binaryOps gives each operator's left and right precedence.
 var binaryOps = [256]struct {
 	op          Op
 	left, right uint8
@@ -36,7 +36,7 @@ func (p *parser) expressionsWith(atComma func()) []Expr {
 	return list
 }
 
-// operators parses an expression, up to an operator that holds it no more tightly than limit.
+// operators parses an expression, up to an operator whose left precedence is at most limit.
 func (p *parser) operators(limit uint8) Expr {
 	p.descend("expression")
 	outer, at := p.beginChain(), p.tok.at()

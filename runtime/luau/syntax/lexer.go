@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 )
 
-// A lexer cuts source into tokens. It never fails: a fault is a token that the parser will not expect.
+// A lexer cuts source into tokens. It never fails: malformed text becomes a token that the parser will not expect.
 type lexer struct {
 	src       string
 	offset    int

@@ -43,7 +43,7 @@ func isUTF16(src string) bool {
 	return len(src) >= 2 && (src[:2] == "\xff\xfe" || src[:2] == "\xfe\xff" || (src[0] == 0) != (src[1] == 0))
 }
 
-// A parser stops at the first fault, by panicking with an *Error.
+// A parser stops at the first error, by panicking with an *Error.
 type parser struct {
 	lex  lexer
 	file *File

@@ -12,7 +12,7 @@ type Error struct {
 	Value     Value
 	Traceback string // a line for each script frame, innermost first
 	// Fatal marks the end of a thread that broke a limit or was closed. Scripts
-	// cannot catch it. Go code that gets one should tidy up and return, for the
+	// cannot catch it. Go code that gets one should clean up and return, for the
 	// thread raises it again as soon as it runs, waits or protects anything.
 	Fatal bool
 }
@@ -90,21 +90,21 @@ func (t *Thread) Protect(f func()) *Error {
 	if t.vm.Running() != t {
 		defer t.vm.leave(t.vm.enter(t))
 	}
-	if m := &t.vm.meter; m.paused {
-		m.pause(false)
-		defer m.pause(true)
+	if l := &t.vm.limiter; l.paused {
+		l.pause(false)
+		defer l.pause(true)
 	}
 	return t.protect(t.top, f, t.addTraceback)
 }
 
-// deeplyNested is how many calls through Go may lie around a Protect whose errors get whole
-// tracebacks. Beyond it, an error at each level would cost the square of the depth.
-const deeplyNested = 100
+// maxTracedDepth is the most nested Go calls under which Protect gives a full traceback.
+// Deeper ones get only the innermost frames, or an error at each level would take quadratic time.
+const maxTracedDepth = 100
 
 func (t *Thread) addTraceback(err *Error) {
 	switch {
 	case err.Traceback != "":
-	case t.nestedGoCallCount-unnested > deeplyNested:
+	case t.nestedGoCallCount-baseCallCount > maxTracedDepth:
 		err.Traceback = t.listFrames(t.scriptFrames(0, tracebackEnds)) + "...\n"
 	default:
 		err.Traceback = t.Traceback()
@@ -115,7 +115,7 @@ func (t *Thread) addTraceback(err *Error) {
 // are still there, and then cuts the stack back to top.
 func (t *Thread) protect(top int, f func(), inspect func(*Error)) *Error {
 	t.raiseIfStopped()
-	ci, nested, barrier := t.callInfo, t.nestedGoCallCount, t.barrier
+	ci, nested, noYield := t.callInfo, t.nestedGoCallCount, t.noYield
 	err := t.catch(f)
 	if err == nil {
 		return nil
@@ -125,7 +125,7 @@ func (t *Thread) protect(top int, f func(), inspect func(*Error)) *Error {
 		inspect(err)
 	}
 	t.closeUpvalues(top)
-	t.callInfo, t.top, t.barrier = ci, top, barrier
+	t.callInfo, t.top, t.noYield = ci, top, noYield
 	if t.stopped() != nil {
 		t.interrupt()
 	}

@@ -3,6 +3,7 @@ package vm
 import (
 	"maps"
 	"slices"
+	"sync"
 )
 
 // A Class exposes Go values of type T to scripts, as userdata.
@@ -125,6 +126,19 @@ func (c *Class[T]) Members() []Member {
 		list = append(list, Member{Name: name, Method: m.get == nil, Writable: m.set != nil})
 	}
 	return list
+}
+
+// registry maps the name of each class to its Members method.
+var registry sync.Map
+
+// Classes returns the members of every class that has been made, by the class's
+// name. It is for tools, which call it once package initialization is over.
+func Classes() map[string][]Member {
+	all := map[string][]Member{}
+	for name, members := range registry.Range {
+		all[name.(string)] = members.(func() []Member)()
+	}
+	return all
 }
 
 // New wraps value. Each call gives a distinct userdata, so keep the result

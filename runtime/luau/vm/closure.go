@@ -66,7 +66,7 @@ func newClosure(upvalues int) *luaClosure {
 }
 
 func helpClosure(t *Thread) int {
-	ci, script, i := t.assisted()
+	ci, script, i := t.takeInstruction()
 	parent := t.closureAt(ci)
 	model := pointee[luaClosure](parent.prototype.constants[i.Bx()])
 	captures := model.compiled().Captures
@@ -89,12 +89,12 @@ func helpClosure(t *Thread) int {
 }
 
 func helpClose(t *Thread) int {
-	ci, _, i := t.assisted()
+	ci, _, i := t.takeInstruction()
 	t.closeUpvalues(ci.base() + i.A())
 	return 0
 }
 
-func helpLeave(t *Thread) int {
+func helpReturn(t *Thread) int {
 	t.closeUpvalues(t.callInfo.previous.base())
 	return len(t.Args())
 }

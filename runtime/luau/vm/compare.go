@@ -2,8 +2,8 @@ package vm
 
 var nameEq, nameLess, nameLessEqual = NewName("__eq"), NewName("__lt"), NewName("__le")
 
-// both returns the metamethod that a and b share for an event, or Nil.
-func (t *Thread) both(a, b Value, event Name) Value {
+// sharedMetamethod returns the metamethod that a and b share for an event, or Nil.
+func (t *Thread) sharedMetamethod(a, b Value, event Name) Value {
 	if handler := t.Metamethod(a, event); !handler.IsNil() && a.tag() == b.tag() && handler == t.Metamethod(b, event) {
 		return handler
 	}
@@ -13,7 +13,7 @@ func (t *Thread) both(a, b Value, event Name) Value {
 // Equal returns a == b.
 func (t *Thread) Equal(a, b Value) bool {
 	if a.tag() == tableTag || a.tag() == userdataTag {
-		if handler := t.both(a, b, nameEq); !handler.IsNil() {
+		if handler := t.sharedMetamethod(a, b, nameEq); !handler.IsNil() {
 			return t.Call1(handler, a, b).Truthy()
 		}
 	}
@@ -30,7 +30,7 @@ func (t *Thread) Less(a, b Value) bool {
 			return x < b.v.(string)
 		}
 	}
-	handler := t.both(a, b, nameLess)
+	handler := t.sharedMetamethod(a, b, nameLess)
 	if handler.IsNil() {
 		t.Raise(String(t.Where(0) + cannotCompare(a, "<", b)))
 	}
@@ -39,10 +39,10 @@ func (t *Thread) Less(a, b Value) bool {
 
 // lessOrEqual returns a <= b, for operands that are not two numbers or two strings.
 func (t *Thread) lessOrEqual(a, b Value) bool {
-	if handler := t.both(a, b, nameLessEqual); !handler.IsNil() {
+	if handler := t.sharedMetamethod(a, b, nameLessEqual); !handler.IsNil() {
 		return t.Call1(handler, a, b).Truthy()
 	}
-	handler := t.both(a, b, nameLess)
+	handler := t.sharedMetamethod(a, b, nameLess)
 	if handler.IsNil() {
 		t.Errorf("%s", cannotCompare(a, "<=", b))
 	}

@@ -17,7 +17,7 @@ func helpConcat(t *Thread) int {
 		} else {
 			from = t.top - 2
 			a, b := t.stack[from], t.stack[from+1]
-			handler := t.either(a, b, nameConcat)
+			handler := t.binaryMetamethod(a, b, nameConcat)
 			if handler.IsNil() {
 				t.Errorf("attempt to concatenate %s with %s", a.TypeName(), b.TypeName())
 			}
@@ -50,7 +50,7 @@ func (t *Thread) join(parts []Value) Value {
 	if bound > maxScratch {
 		t.Reserve(size)
 		if size > maxScratch {
-			return String(frozenString(appendText(make([]byte, 0, bound), parts)))
+			return AdoptString(appendText(make([]byte, 0, bound), parts))
 		}
 	}
 	t.vm.scratch = appendText(t.vm.scratch[:0], parts)
@@ -78,6 +78,6 @@ func copyString(text []byte) Value {
 		s    string
 		room [short]byte
 	})
-	box.s = frozenString(box.room[:copy(box.room[:], text)])
+	box.s = unsafeString(box.room[:copy(box.room[:], text)])
 	return StringAt(&box.s)
 }

@@ -25,12 +25,12 @@ func newCoroutineLibrary() *Table {
 // has dropped a coroutine that it did not finish.
 type handle struct{ thread *Thread }
 
-// A tether joins a thread to its handle.
-type tether struct {
-	handle *handle // nil until it is asked for, and while the thread is droppable and yielded
+// A handleRef is a thread's reference to its handle: strong, or weak while only a script can resume it.
+type handleRef struct {
+	handle *handle // nil until it is asked for, and while the thread is scriptOnly and yielded
 	weak   weak.Pointer[handle]
-	// droppable marks a thread that only scripts know of, and so only they can resume.
-	droppable bool
+	// scriptOnly marks a thread that only scripts know of, and so only they can resume.
+	scriptOnly bool
 }
 
 // Value returns t as a script value.
@@ -45,18 +45,18 @@ func (t *Thread) Value() Value {
 
 func (t *Thread) newCoroutine() Value {
 	if t.vm.created++; t.vm.created > len(t.vm.workers)/2+64 {
-		t.vm.closeDropped()
+		t.vm.closeUnreachable()
 	}
 	co := t.vm.NewThread(t.CheckFunction(1))
-	co.droppable = true
+	co.scriptOnly = true
 	return co.Value()
 }
 
-// closeDropped closes the threads whose handles have been collected, and reports whether there were any.
-func (vm *VM) closeDropped() bool {
+// closeUnreachable closes the threads whose handles have been collected, and reports whether there were any.
+func (vm *VM) closeUnreachable() bool {
 	before := len(vm.workers)
 	for _, t := range vm.started() {
-		if t.droppable && t.handle == nil && t.weak.Value() == nil {
+		if t.scriptOnly && t.handle == nil && t.weak.Value() == nil {
 			t.Close()
 		}
 	}
@@ -66,7 +66,7 @@ func (vm *VM) closeDropped() bool {
 
 func yield(t *Thread) int {
 	t.CheckYield()
-	if t.droppable {
+	if t.scriptOnly {
 		if t.weak == (weak.Pointer[handle]{}) {
 			t.weak = weak.Make(t.handle)
 		}
@@ -124,7 +124,7 @@ func closeCoroutine(t *Thread) int {
 		t.Errorf("cannot close %s coroutine", status)
 	}
 	if err := co.failure; err != nil {
-		co.failure, co.remains = nil, nil
+		co.failure, co.lastFrames = nil, nil
 		return t.Return(Bool(false), err.Value)
 	}
 	co.Close()

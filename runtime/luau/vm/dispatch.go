@@ -2,9 +2,9 @@ package vm
 
 import lua "github.com/Shopify/go-lua"
 
-// go-lua knows nothing of fields or lazy tables, and has its own rules for
-// metamethods. So it never sees a script's metatable. Whatever it cannot handle
-// alone shows it this one, whose functions do what Luau would.
+// dispatch is the metatable that go-lua sees on any value that it cannot handle alone.
+// go-lua knows nothing of fields or lazy tables, and has its own rules for metamethods,
+// so it never sees a script's metatable. These functions apply Luau's rules instead.
 var dispatch = newMap(0)
 
 func init() {
@@ -28,9 +28,9 @@ func init() {
 	}
 }
 
-// expose decides what go-lua sees as the metatable of t. With none, it reads
-// lists and maps by itself.
-func (t *Table) expose() {
+// updateDispatch sets the metatable that go-lua sees. It must follow a change to
+// meta, or to whether t has fields. With none, go-lua reads lists and maps by itself.
+func (t *Table) updateDispatch() {
 	if t.metaTable = nil; t.meta != nil || len(t.fields) > 0 {
 		t.metaTable = dispatch
 	}
@@ -42,7 +42,7 @@ func arithmeticOn(op string) Func {
 }
 
 func (t *Thread) computeByMetamethod(op string, event Name, a, b Value) Value {
-	handler := t.either(a, b, event)
+	handler := t.binaryMetamethod(a, b, event)
 	if handler.IsNil() {
 		t.Errorf("%s", cannotCompute(op, a, b))
 	}

@@ -11,7 +11,7 @@ var arithmeticNames = map[compile.Op]string{
 	compile.OpAdd: "add", compile.OpSub: "sub", compile.OpMul: "mul", compile.OpDiv: "div",
 }
 
-// explain words an error of go-lua's as Luau would, from the instruction that raised it.
+// explain rewrites an error of go-lua's in Luau's wording, from the instruction that raised it.
 func (t *Thread) explain(original string) string {
 	ci := t.callInfo
 	switch {

@@ -42,7 +42,7 @@ type Field struct {
 // Fields returns a read-only view of the entries of t outside its list, valid
 // until the next write. It returns none if they are in a map: see Keyed.
 func (t *Table) Fields() []Field {
-	t.read()
+	t.beforeRead()
 	return t.fields
 }
 
@@ -57,16 +57,16 @@ func (v Value) Record() []Field {
 // AdoptFields makes fields the entries of t, which must have none outside its
 // list. It keeps the slice: at most MaxFields, no two with one name.
 func (t *Table) AdoptFields(fields []Field) {
-	t.write()
+	t.beforeWrite()
 	t.hash, t.fields = nil, slices.Clip(fields)
-	t.expose()
+	t.updateDispatch()
 }
 
 // NewRecord returns a table with a copy of fields: at most MaxFields, no two with one name.
 func NewRecord(fields []Field) *Table {
 	t := newRecord(len(fields))
 	t.fields = append(t.fields, fields...)
-	t.expose()
+	t.updateDispatch()
 	return t
 }
 
@@ -91,7 +91,7 @@ func newRecord(n int) *Table {
 	return &Table{fields: make([]Field, 0, n)}
 }
 
-// slotOf returns the place of a name among the fields, or -1.
+// slotOf returns the index of a name among the fields, or -1.
 func (t *Table) slotOf(name string) int {
 	for i := range t.fields {
 		if *t.fields[i].Name.text == name {
@@ -129,26 +129,26 @@ func (t *Table) setField(key, v Value) bool {
 			t.fields = make([]Field, 0, firstFields)
 		}
 		t.fields = append(t.fields, Field{name, v})
-		t.expose()
+		t.updateDispatch()
 	}
 	return true
 }
 
-// takeMap moves the fields into hash, where every key outside the list then stays.
-func (t *Table) takeMap(room int) {
+// convertToMap moves the fields into hash, where every key outside the list then stays.
+func (t *Table) convertToMap(room int) {
 	t.hash = make(map[Value]Value, room)
 	for _, f := range t.fields {
 		if f.Value.IsNil() {
-			t.removed = true // a site clears a field without saying so
+			t.removed = true // helpers clear fields without setting removed
 		} else {
 			t.hash[f.Name.Value()] = f.Value
 		}
 	}
 	t.fields = nil
-	t.expose()
+	t.updateDispatch()
 }
 
-// fieldFrom returns the first field that has a value, from a place on.
+// fieldFrom returns the first field that has a value, from a slot on.
 func (t *Table) fieldFrom(slot int) (key, v Value) {
 	for _, f := range t.fields[slot:] {
 		if !f.Value.IsNil() {

@@ -13,20 +13,20 @@ type Func func(t *Thread) int
 type native struct {
 	goFunction
 	name   string
-	helper bool // part of an instruction: not a level of the stack
+	helper bool // it executes an instruction, so tracebacks and error levels skip it
 }
 
 // NewFunc returns f as a script function. The name appears in argument errors.
 func NewFunc(name string, f Func) Value {
-	return tagged(nativeTag, &native{name: name, goFunction: goFunction{framed(f)}})
+	return tagged(nativeTag, &native{name: name, goFunction: goFunction{adapt(f)}})
 }
 
-// framed returns f as go-lua calls it.
-func framed(f Func) lua.Function {
+// adapt returns f as go-lua calls it.
+func adapt(f Func) lua.Function {
 	return func(l *lua.State) int {
-		// go-lua allocates a call record's Lua half or Go half whenever it is
-		// missing, and drops the other. Leaving both in place between calls
-		// saves that; during the call, a Lua half would mark a script frame.
+		// A callInfo has a Lua half and a Go half. For each call go-lua allocates the
+		// one it needs, if missing, and drops the other. Keeping both between calls saves
+		// that. The Lua half is hidden during the call, since it would mark a script frame.
 		t := threadOf(l)
 		ci := t.callInfo
 		spare := ci.luaCallInfo

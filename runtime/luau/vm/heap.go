@@ -9,14 +9,14 @@ import (
 
 // A heapGauge measures the scripts' memory as the growth of the process's heap and stacks.
 type heapGauge struct {
-	limit    int64
-	exempt   func() int64
-	shed     func() bool // frees what a collection has shown to be unused, and reports whether there was any
-	baseline int64       // the least that the process has used
-	ceiling  int64       // growth, garbage included, above which it is worth collecting
-	over     bool        // the last collection left more than the limit
-	retry    time.Time   // while over, when to collect again
-	samples  [2]metrics.Sample
+	limit            int64
+	exempt           func() int64
+	closeUnreachable func() bool // closes the coroutines that a collection found unreachable, and reports whether there were any
+	baseline         int64       // the least that the process has used
+	ceiling          int64       // growth, garbage included, above which it is worth collecting
+	over             bool        // the last collection left more than the limit
+	retry            time.Time   // while over, when to collect again
+	samples          [2]metrics.Sample
 }
 
 func newHeapGauge(limit int64, exempt func() int64) heapGauge {
@@ -57,12 +57,12 @@ func (g *heapGauge) fits(more int64) bool {
 	if g.over && began.Before(g.retry) {
 		return false
 	}
-	if runtime.GC(); g.shed() {
+	if runtime.GC(); g.closeUnreachable() {
 		runtime.GC()
 	}
 	live := g.growth() - g.exempt()
-	// What a stopped task held is garbage by the next check, so only a second
-	// verdict in a row is kept for a while, to spare the server constant collections.
+	// The first check over the limit stops a task, whose memory the next may find free.
+	// From the second in a row the result is cached for a while, to avoid constant collections.
 	if g.retry = began; g.over {
 		g.retry = time.Now().Add(4 * time.Since(began))
 	}

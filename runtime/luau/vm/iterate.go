@@ -63,7 +63,7 @@ func ipairsAt(loop []Value) (table *Table, last int, ok bool) {
 // helpIterate turns what follows "in" into a function, its state and its first
 // control value, or else into a cursor.
 func helpIterate(t *Thread) int {
-	_, script, i := t.assisted()
+	_, script, i := t.takeInstruction()
 	loop := [3]Value(script.frame[i.A():])
 	subject := loop[0]
 	switch handler := t.Metamethod(subject, nameIter); {
@@ -78,7 +78,7 @@ func helpIterate(t *Thread) int {
 		t.Errorf("attempt to iterate over a %s value", subject.TypeName())
 	}
 	if table, ok := loop[1].Table(); ok && (loop[0] == nextPair || loop[0] == nextFunc) && loop[2].IsNil() {
-		table.read()
+		table.beforeRead()
 		loop = [3]Value{{&cursor{table: table}}}
 	}
 	copy(script.frame[i.A():], loop[:])

@@ -9,7 +9,7 @@ import (
 	"moudserver/runtime/luau/compile"
 )
 
-// This file mirrors go-lua's private structs, and holds every use of unsafe.
+// This file mirrors go-lua's private structs, and holds every use of unsafe in runtime/luau.
 // TestLayout compares each mirror with its original, field by field.
 //
 // All tables, functions, userdata and states are allocated by this package,
@@ -141,24 +141,24 @@ func (t *Thread) lua() *lua.State   { return (*lua.State)(unsafe.Pointer(t)) }
 
 func (v Value) address() uintptr { return uintptr((*eface)(unsafe.Pointer(&v)).data) }
 
-// frozenString returns b as a string. Nothing may write to b afterwards.
-func frozenString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// unsafeString returns b as a string. Nothing may write to b afterwards.
+func unsafeString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
-// specimens holds one value of each of go-lua's private types.
-var specimens = collectSpecimens()
+// samples holds one value of each of go-lua's private types, from which the tags are read.
+var samples = collectSamples()
 
 var (
 	numberTag   = Value{0.5}.tag()
 	stringTag   = Value{""}.tag()
 	threadTag   = Value{(*lua.State)(nil)}.tag()
-	tableTag    = specimens.table.tag()
-	closureTag  = specimens.closure.tag()
-	nativeTag   = specimens.native.tag()
-	userdataTag = specimens.userdata.tag()
-	locationTag = specimens.location.tag()
+	tableTag    = samples.table.tag()
+	closureTag  = samples.closure.tag()
+	nativeTag   = samples.native.tag()
+	userdataTag = samples.userdata.tag()
+	locationTag = samples.location.tag()
 )
 
-func collectSpecimens() (s struct{ table, closure, native, userdata, location Value }) {
+func collectSamples() (s struct{ table, closure, native, userdata, location Value }) {
 	l := lua.NewState()
 	if err := lua.LoadString(l, "local see, data = ... see({}, function() return see end, see, data)"); err != nil {
 		panic(err)

@@ -55,8 +55,8 @@ func TestLayout(t *testing.T) {
 	}
 	compare("State", reflect.TypeFor[state](), reflect.TypeFor[lua.State]())
 	for ours, theirs := range map[any]Value{
-		new(Table): specimens.table, new(luaClosure): specimens.closure, new(goFunction): specimens.native,
-		new(userData): specimens.userdata, stackLocation{}: specimens.location,
+		new(Table): samples.table, new(luaClosure): samples.closure, new(goFunction): samples.native,
+		new(userData): samples.userdata, stackLocation{}: samples.location,
 	} {
 		compare(reflect.TypeOf(theirs.v).String(), reflect.TypeOf(ours), reflect.TypeOf(theirs.v))
 	}

@@ -7,7 +7,7 @@ import (
 
 // Limits bounds what scripts may use. A zero field sets no limit.
 type Limits struct {
-	// Time is the longest slice: the time from when Go resumes a thread until
+	// Time is the longest time slice: the time from when Go resumes a thread until
 	// that thread yields or ends, with all the threads that it resumes.
 	Time time.Duration
 	// Memory is how many bytes the process's live heap may grow by while the VM exists.
@@ -28,47 +28,47 @@ const MaxString = 1 << 30
 const (
 	maxNestedCalls   = 20_000 // calls through Go on one thread: pcall, metamethods, iterators. Luau allows as many of any kind
 	maxNestedResumes = 200
-	unnested         = maxCallCount - maxNestedCalls // where go-lua's count starts, so that it allows ours
+	baseCallCount    = maxCallCount - maxNestedCalls // where go-lua's count starts, so that it allows ours
 
 	checkInterval = 20_000 // steps of work in Go, each a few nanoseconds
 	resumeCost    = 50
 	bytesPerStep  = 64
 )
 
-// A meter enforces Limits.
-type meter struct {
+// A limiter enforces Limits.
+type limiter struct {
 	Limits
-	lately  func() time.Time // Now, to within a tick of the watchdog
-	heap    heapGauge
-	credit  int           // steps left until the next check
-	started time.Time     // when the clock last began to count; most slices end before their first check
-	spent   time.Duration // before started
-	paused  bool
-	stop    *Error // set once the slice has broken a limit
+	cachedNow func() time.Time // Now, to within a tick of the watchdog
+	heap      heapGauge
+	budget    int           // steps left until the next check
+	started   time.Time     // when the clock last began to count; most slices end before their first check
+	spent     time.Duration // before started
+	paused    bool
+	stop      *Error // set once the slice has broken a limit
 }
 
-func newMeter(limits Limits, system *clock) meter {
-	lately := limits.Now
+func newLimiter(limits Limits, system *clock) limiter {
+	cachedNow := limits.Now
 	if limits.Now == nil {
-		limits.Now, lately = system.now, system.lately
+		limits.Now, cachedNow = system.now, system.cachedNow
 	}
-	return meter{Limits: limits, lately: lately, heap: newHeapGauge(limits.Memory, limits.Exempt), credit: checkInterval}
+	return limiter{Limits: limits, cachedNow: cachedNow, heap: newHeapGauge(limits.Memory, limits.Exempt), budget: checkInterval}
 }
 
-func (m *meter) endSlice() { m.started, m.spent, m.stop = time.Time{}, 0, nil }
+func (l *limiter) endSlice() { l.started, l.spent, l.stop = time.Time{}, 0, nil }
 
 // pause stops or restarts the clock, without reading it until the slice has had a check.
-func (m *meter) pause(paused bool) {
-	m.paused = paused
-	if m.started.IsZero() && m.spent == 0 {
+func (l *limiter) pause(paused bool) {
+	l.paused = paused
+	if l.started.IsZero() && l.spent == 0 {
 		return
 	}
-	now := m.lately()
-	if !m.started.IsZero() {
-		m.spent += now.Sub(m.started)
+	now := l.cachedNow()
+	if !l.started.IsZero() {
+		l.spent += now.Sub(l.started)
 	}
-	if m.started = now; paused {
-		m.started = time.Time{}
+	if l.started = now; paused {
+		l.started = time.Time{}
 	}
 }
 
@@ -77,34 +77,34 @@ func (t *Thread) Poll() { t.Charge(1) }
 
 // Charge is Poll for n steps.
 func (t *Thread) Charge(n int) {
-	m := &t.vm.meter
-	if m.credit -= n; m.credit < 0 {
+	l := &t.vm.limiter
+	if l.budget -= n; l.budget < 0 {
 		t.checkLimits()
 	}
 }
 
 func (t *Thread) checkLimits() {
-	m := &t.vm.meter
-	m.credit = checkInterval
+	l := &t.vm.limiter
+	l.budget = checkInterval
 	t.raiseIfStopped()
-	if m.timed() && !m.paused {
-		if now := m.Now(); m.started.IsZero() {
-			m.started = now
-		} else if ran := m.spent + now.Sub(m.started); m.Time > 0 && ran > m.Time {
-			t.halt(fmt.Sprintf("script timed out: it ran for %v without waiting", m.Time))
-		} else if m.Interrupt != nil && m.Interrupt(ran) {
+	if l.timed() && !l.paused {
+		if now := l.Now(); l.started.IsZero() {
+			l.started = now
+		} else if ran := l.spent + now.Sub(l.started); l.Time > 0 && ran > l.Time {
+			t.halt(fmt.Sprintf("script timed out: it ran for %v without waiting", l.Time))
+		} else if l.Interrupt != nil && l.Interrupt(ran) {
 			t.halt("script interrupted")
 		}
 	}
-	if !m.heap.fits(0) {
-		t.halt(fmt.Sprintf("not enough memory: scripts may use %d MiB", m.Memory>>20))
+	if !l.heap.fits(0) {
+		t.halt(fmt.Sprintf("not enough memory: scripts may use %d MiB", l.Memory>>20))
 	}
 }
 
 // Reserve must precede an allocation whose size a script chooses. It raises
 // "not enough memory" if that is over MaxString or would break the memory limit.
 func (t *Thread) Reserve(bytes int) {
-	if uint(bytes) >= 1<<20 && (uint(bytes) > MaxString || !t.vm.meter.heap.fits(int64(bytes))) {
+	if uint(bytes) >= 1<<20 && (uint(bytes) > MaxString || !t.vm.limiter.heap.fits(int64(bytes))) {
 		t.Errorf("not enough memory")
 	}
 	t.Charge(bytes / bytesPerStep)
@@ -113,8 +113,8 @@ func (t *Thread) Reserve(bytes int) {
 // Untimed runs f, a wait in Go, without counting it against the time limit.
 // Scripts that f calls back under Protect do count.
 func (t *Thread) Untimed(f func()) {
-	t.vm.meter.pause(true)
-	defer t.vm.meter.pause(false)
+	t.vm.limiter.pause(true)
+	defer t.vm.limiter.pause(false)
 	f()
 }
 
@@ -127,15 +127,15 @@ func (t *Thread) halt(message string) {
 			break
 		}
 	}
-	t.vm.meter.stop = &Error{Value: String(message), Traceback: t.Traceback(), Fatal: true}
-	panic(t.vm.meter.stop)
+	t.vm.limiter.stop = &Error{Value: String(message), Traceback: t.Traceback(), Fatal: true}
+	panic(t.vm.limiter.stop)
 }
 
 func (t *Thread) stopped() *Error {
 	if t.stop != nil {
 		return t.stop
 	}
-	return t.vm.meter.stop
+	return t.vm.limiter.stop
 }
 
 func (t *Thread) raiseIfStopped() {

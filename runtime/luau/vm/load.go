@@ -53,7 +53,7 @@ func (l *linker) constant(c compile.Constant) Value {
 	case compile.String:
 		return String(string(c))
 	case compile.Field:
-		return newSite(l.name(string(c)))
+		return newInlineCache(l.name(string(c)))
 	case compile.Helper:
 		return helpers[c]
 	case compile.Import:

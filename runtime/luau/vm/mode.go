@@ -1,7 +1,7 @@
 package vm
 
-// mode holds the states of a table that make a read or a write do more. Every
-// write goes through this package, so only lazy needs go-lua's help.
+// mode holds the flags that a read or a write of a table must check. Every write
+// goes through this package. go-lua reads tables itself, so a lazy one shows it dispatch.
 type mode uint8
 
 const (
@@ -45,7 +45,7 @@ type Watcher interface {
 // Watch has the next write to t, of any kind, reported to w in place of any
 // earlier watcher. A nil w ends the watch. It fills a lazy table.
 func (t *Table) Watch(w Watcher) {
-	t.read()
+	t.beforeRead()
 	t.mode &^= watched
 	if t.hook = w; w != nil {
 		t.mode |= watched
@@ -60,15 +60,15 @@ func (t *Table) Watcher() Watcher {
 	return t.hook.(Watcher)
 }
 
-// read must precede every look at the contents of t.
-func (t *Table) read() {
+// beforeRead fills a lazy table. It must precede every read of t's contents.
+func (t *Table) beforeRead() {
 	if t.mode&lazy != 0 {
 		t.fill()
 	}
 }
 
-// write must precede every change to t.
-func (t *Table) write() {
+// beforeWrite fills a lazy table and notifies its watcher. It must precede every change to t.
+func (t *Table) beforeWrite() {
 	if t.mode&(lazy|watched) != 0 {
 		t.notify()
 	}
@@ -81,7 +81,7 @@ func (t *Table) fill() {
 }
 
 func (t *Table) notify() {
-	t.read()
+	t.beforeRead()
 	if w := t.Watcher(); w != nil {
 		t.Watch(nil)
 		w.Changed()

@@ -32,8 +32,8 @@ func (t *Thread) resumeFrom(resumer *Thread, args []Value) ([]Value, *Error) {
 	return results, err
 }
 
-// pauseWith passes on the Pause of co, which scripts see as normal meanwhile, and
-// which ends if t does.
+// pauseWith propagates the Pause of co to t, which resumed it. Meanwhile the status
+// of co is "normal". If t is closed while paused, so is co.
 func (t *Thread) pauseWith(co *Thread) {
 	resumed := false
 	co.pausing, co.status = false, Running

@@ -18,11 +18,11 @@ type Table struct {
 	fields  []Field // nil once there is a hash
 	meta    *Table  // the metatable that scripts see
 	mode    mode
-	removed bool   // some key has been removed, so next may be given one that is not there
-	peak    uint8  // the bit length of the largest size that hash has had
-	checkAt uint8  // the integer keys are next counted when hash outgrows half of 2^checkAt
-	hook    any    // the Source while lazy, the Watcher while watched
-	order   *order // made by the first walk over hash
+	removed bool      // some key has been removed, so next may be given one that is not there
+	peak    uint8     // the bit length of the largest size that hash has had
+	checkAt uint8     // growIfDense next runs when hash outgrows half of 2^checkAt
+	hook    any       // the Source while lazy, the Watcher while watched
+	order   *keyOrder // made by the first walk over hash
 }
 
 // firstItems is the room that a list starts with.
@@ -69,7 +69,7 @@ func (t *Table) Value() Value { return tagged(tableTag, t) }
 
 // Get returns t[key].
 func (t *Table) Get(key Value) Value {
-	t.read()
+	t.beforeRead()
 	if f, ok := key.v.(float64); ok {
 		if i := int(f); float64(i) == f && uint(i-1) < uint(len(t.array)) {
 			return t.array[i-1]
@@ -82,13 +82,13 @@ func (t *Table) Get(key Value) Value {
 
 // Field returns t[name].
 func (t *Table) Field(name string) Value {
-	t.read()
+	t.beforeRead()
 	return t.named(Name{&name})
 }
 
 // At returns t[i].
 func (t *Table) At(i int) Value {
-	t.read()
+	t.beforeRead()
 	if uint(i-1) < uint(len(t.array)) {
 		return t.array[i-1]
 	}
@@ -97,7 +97,7 @@ func (t *Table) At(i int) Value {
 
 // Set stores v under key, which must be neither nil nor NaN. A nil v removes the key.
 func (t *Table) Set(key, v Value) {
-	t.write()
+	t.beforeWrite()
 	if f, ok := key.v.(float64); ok {
 		if i := int(f); float64(i) == f && i > 0 {
 			t.setIndex(i, v)
@@ -114,7 +114,7 @@ func (t *Table) SetField(name string, v Value) { t.Set(String(name), v) }
 
 // SetAt stores v under i.
 func (t *Table) SetAt(i int, v Value) {
-	t.write()
+	t.beforeWrite()
 	if i > 0 {
 		t.setIndex(i, v)
 	} else {
@@ -131,7 +131,7 @@ func (t *Table) setKey(key, v Value) {
 		if t.setField(key, v) {
 			return
 		}
-		t.takeMap(len(t.fields))
+		t.convertToMap(len(t.fields))
 	}
 	before := len(t.hash)
 	if v.IsNil() {
@@ -170,7 +170,7 @@ func (t *Table) setIndex(i int, v Value) {
 		t.array = append(t.array, v)
 		t.order.listGrew()
 		if len(t.hash) > 0 {
-			t.absorb()
+			t.migrateTail()
 		}
 	case i <= cap(t.array) && cap(t.array) > firstItems && len(t.hash) == 0:
 		t.extend(cap(t.array))
@@ -178,13 +178,13 @@ func (t *Table) setIndex(i int, v Value) {
 	default:
 		t.setKey(Int(i), v)
 		if len(t.hash) > 1<<t.checkAt/2 {
-			t.gatherIfDense()
+			t.growIfDense()
 		}
 	}
 }
 
-// absorb moves the keys that continue array out of hash.
-func (t *Table) absorb() {
+// migrateTail moves the keys that continue array out of hash.
+func (t *Table) migrateTail() {
 	for {
 		key := Value{float64(len(t.array) + 1)}
 		v, ok := t.hash[key]
@@ -216,13 +216,13 @@ func (t *Table) spillIfSparse() bool {
 	for i, v := range items {
 		t.setKey(Int(i+1), v)
 	}
-	t.absorb()
+	t.migrateTail()
 	return true
 }
 
-// gatherIfDense grows array to the largest power of two that would be over half
+// growIfDense grows array to the largest power of two that would be over half
 // full. Luau has the same rule, so # mostly agrees even on a list with holes.
-func (t *Table) gatherIfDense() {
+func (t *Table) growIfDense() {
 	defer func() { t.checkAt = uint8(bits.Len(uint(max(2*len(t.hash)-1, 0)))) }()
 	if len(t.hash) < len(t.array)/8 {
 		return // not worth a pass over array
@@ -246,7 +246,7 @@ func (t *Table) gatherIfDense() {
 	}
 	if size > len(t.array) {
 		t.extend(size)
-		t.extend(2*len(t.array) - size) // Luau leaves as much room again as the keys that ran on took
+		t.extend(2*len(t.array) - size) // as in Luau, add room for as many keys again as migrated past size
 	}
 }
 
@@ -260,7 +260,7 @@ func (t *Table) extend(size int) {
 		t.array[i] = t.hash[key]
 		delete(t.hash, key)
 	}
-	t.absorb()
+	t.migrateTail()
 }
 
 // index returns v if it is a positive integer.
@@ -272,7 +272,7 @@ func (v Value) index() (int, bool) {
 
 // Len returns #t.
 func (t *Table) Len() int {
-	t.read()
+	t.beforeRead()
 	n := len(t.array)
 	if n == 0 || !t.array[n-1].IsNil() {
 		return n
@@ -292,7 +292,7 @@ func (t *Table) Len() int {
 // List returns a read-only view of the keys from 1 up, at least to Len, valid
 // until the next write. It may have nils, also at its end.
 func (t *Table) List() []Value {
-	t.read()
+	t.beforeRead()
 	return t.array
 }
 
@@ -314,7 +314,7 @@ func (t *Table) KeyedLen() int { return len(t.Fields()) + len(t.hash) }
 
 // IsList reports whether List leaves nothing out.
 func (t *Table) IsList() bool {
-	t.read()
+	t.beforeRead()
 	_, v := t.fieldFrom(0)
 	return v.IsNil() && len(t.hash) == 0
 }
@@ -322,13 +322,13 @@ func (t *Table) IsList() bool {
 // Edit returns the items 1 to Len for changing in place, and counts as a write.
 // The slice is t's own until the next write by other means.
 func (t *Table) Edit() []Value {
-	t.write()
+	t.beforeWrite()
 	return t.array[:t.Len()]
 }
 
 // AdoptList makes items the list of t, which must be empty. It keeps the slice.
 func (t *Table) AdoptList(items []Value) {
-	t.write()
+	t.beforeWrite()
 	t.array = slices.Clip(items)
 }
 
@@ -337,17 +337,17 @@ func (t *Table) Metatable() *Table { return t.meta }
 
 // SetMetatable sets t's metatable, or removes it if meta is nil.
 func (t *Table) SetMetatable(meta *Table) {
-	t.write()
+	t.beforeWrite()
 	if meta != nil {
-		meta.read()
+		meta.beforeRead()
 	}
 	t.meta = meta
-	t.expose()
+	t.updateDispatch()
 }
 
 // Clear removes every key.
 func (t *Table) Clear() {
-	t.write()
+	t.beforeWrite()
 	clear(t.array)
 	clear(t.hash)
 	for i := range t.fields {
@@ -358,7 +358,7 @@ func (t *Table) Clear() {
 
 // Clone returns a shallow copy with the same metatable, neither frozen nor watched.
 func (t *Table) Clone() *Table {
-	t.read()
+	t.beforeRead()
 	head := tableHead{array: slices.Clone(t.array), hash: maps.Clone(t.hash), metaTable: t.metaTable}
 	return &Table{tableHead: head, fields: slices.Clone(t.fields), meta: t.meta}
 }

@@ -26,19 +26,19 @@ type Thread struct {
 	// when the thread is closed before it has started.
 	Data any
 
-	tether
-	vm       *VM
-	fn       Value
-	status   Status
-	worker   *worker
-	shared   []*sharedVariable // in stack order
-	transfer []Value           // the values passing through Resume and Yield
-	barrier  string            // what is running that may not yield
-	stop     *Error            // why the thread may run no further
-	failure  *Error            // what it died of
-	remains  []Frame           // its innermost calls at that moment
-	resumer  *Thread           // whose script resumed it, while it runs
-	pausing  bool              // it has yielded in Pause, so its resumer must too
+	handleRef
+	vm         *VM
+	fn         Value
+	status     Status
+	worker     *worker
+	shared     []*sharedVariable // in stack order
+	transfer   []Value           // the values passing through Resume and Yield
+	noYield    string            // names what is running that may not yield, for the error
+	stop       *Error            // why the thread may run no further
+	failure    *Error            // the error that ended it
+	lastFrames []Frame           // its innermost calls at that moment
+	resumer    *Thread           // whose script resumed it, while it runs
+	pausing    bool              // it has yielded in Pause, so its resumer must too
 }
 
 // A worker is a goroutine and a stack, lent to one thread after another.
@@ -61,14 +61,14 @@ const (
 // NewThread returns a suspended thread that will run fn.
 func (vm *VM) NewThread(fn Value) *Thread { return &Thread{vm: vm, fn: fn} }
 
-// attach readies go-lua's part of t.
+// attach initializes go-lua's state in t.
 func (t *Thread) attach(stack []Value, calls *callInfo) {
 	t.global, t.stack, t.stackLast, t.top = t.vm.global, stack, len(stack)-extraStack, 1
 	t.baseCallInfo.top, t.baseCallInfo.next, t.callInfo = 1+lua.MinStack, calls, &t.baseCallInfo
 	if calls != nil {
 		calls.previous = &t.baseCallInfo
 	}
-	t.nestedGoCallCount = unnested
+	t.nestedGoCallCount = baseCallCount
 	t.protectFunction = func() {} // any function here makes go-lua raise by panicking
 	t.hooker, t.allowHook, t.baseHookCount, t.hookCount = interrupted, true, 1, 1
 }
@@ -108,7 +108,7 @@ func (t *Thread) Resume(args ...Value) ([]Value, *Error) {
 func (t *Thread) run() {
 	vm := t.vm
 	if t.worker == nil {
-		vm.hire(t)
+		vm.acquire(t)
 	}
 	t.status = Running
 	resumer := vm.enter(t)
@@ -119,7 +119,8 @@ func (t *Thread) run() {
 	}
 }
 
-func (vm *VM) hire(t *Thread) {
+// acquire gives t a worker from the pool, until release.
+func (vm *VM) acquire(t *Thread) {
 	var w *worker
 	if n := len(vm.idle) - 1; n >= 0 {
 		w, vm.idle = vm.idle[n], vm.idle[:n]
@@ -195,13 +196,13 @@ func (t *Thread) Yield(values ...Value) []Value {
 }
 
 // CanYield reports whether Yield would suspend t.
-func (t *Thread) CanYield() bool { return t.barrier == "" && t.worker != nil && t.status == Running }
+func (t *Thread) CanYield() bool { return t.noYield == "" && t.worker != nil && t.status == Running }
 
 // CheckYield raises the error that Yield would, if any.
 func (t *Thread) CheckYield() {
 	t.raiseIfStopped()
-	if t.barrier != "" {
-		t.Errorf("%s may not wait", t.barrier)
+	if t.noYield != "" {
+		t.Errorf("%s may not wait", t.noYield)
 	} else if !t.CanYield() {
 		t.Errorf("attempt to yield across metamethod/C-call boundary")
 	}
@@ -209,10 +210,10 @@ func (t *Thread) CheckYield() {
 
 // NoYield runs f, during which a Yield of t raises "<what> may not wait".
 func (t *Thread) NoYield(what string, f func()) {
-	outer := t.barrier
-	t.barrier = what
+	outer := t.noYield
+	t.noYield = what
 	f()
-	t.barrier = outer
+	t.noYield = outer
 }
 
 var errClosed = &Error{Value: String("the thread was closed"), Traceback: "\n", Fatal: true}

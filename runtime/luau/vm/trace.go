@@ -63,8 +63,8 @@ func (t *Thread) describe(ci *callInfo) Frame {
 
 // Frame returns the call at the given level: 0 is the running function, 1 its caller.
 func (t *Thread) Frame(level int) (Frame, bool) {
-	if uint(level) < uint(len(t.remains)) {
-		return t.remains[level], true
+	if uint(level) < uint(len(t.lastFrames)) {
+		return t.lastFrames[level], true
 	}
 	ci := t.frameAt(level)
 	if ci == nil {
@@ -73,14 +73,14 @@ func (t *Thread) Frame(level int) (Frame, bool) {
 	return t.describe(ci), true
 }
 
-// keepFrames records where t is dying of err, for its stack is about to go to another thread.
+// keepFrames records where err ended t, before its stack is reused by another thread.
 func (t *Thread) keepFrames(err *Error) {
 	if err == errClosed {
 		return
 	}
 	t.addTraceback(err)
 	for ci := range t.calls() {
-		if t.remains = append(t.remains, t.describe(ci)); len(t.remains) == 2*tracebackEnds {
+		if t.lastFrames = append(t.lastFrames, t.describe(ci)); len(t.lastFrames) == 2*tracebackEnds {
 			return
 		}
 	}

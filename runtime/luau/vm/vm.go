@@ -21,8 +21,8 @@ type VM struct {
 	workers    []*worker
 	idle       []*worker
 	closed     bool
-	meter      meter
-	created    int    // coroutines, since closeDropped ran
+	limiter    limiter
+	created    int    // coroutines, since closeUnreachable ran
 	scratch    []byte // for building strings
 }
 
@@ -30,8 +30,8 @@ type VM struct {
 func New(limits Limits) *VM {
 	vm := &VM{global: stateOf(lua.NewState()).global, globals: new(Table), names: map[string]Name{}}
 	vm.watchdog.clock.start = time.Now()
-	vm.meter = newMeter(limits, &vm.watchdog.clock)
-	vm.meter.heap.shed = vm.closeDropped
+	vm.limiter = newLimiter(limits, &vm.watchdog.clock)
+	vm.limiter.heap.closeUnreachable = vm.closeUnreachable
 	vm.global.metaTables[lua.TypeString] = dispatch
 	vm.globals.Freeze()
 	if limits.timed() || limits.Memory > 0 {
@@ -90,8 +90,8 @@ func (vm *VM) leave(outer *Thread) {
 	vm.watchdog.running.Store(outer)
 	vm.depth--
 	if outer == nil {
-		vm.meter.endSlice()
-	} else if vm.meter.stop != nil {
+		vm.limiter.endSlice()
+	} else if vm.limiter.stop != nil {
 		outer.interrupt()
 	}
 }

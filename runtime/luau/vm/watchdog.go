@@ -20,7 +20,7 @@ type watchdog struct {
 	clock   clock // read at each tick
 }
 
-// A clock remembers its last reading, for callers that are too many to take their own.
+// A clock caches its last reading, for hot paths where reading the system clock costs too much.
 type clock struct {
 	start   time.Time
 	elapsed atomic.Int64
@@ -28,10 +28,10 @@ type clock struct {
 
 func (c *clock) now() time.Time {
 	c.elapsed.Store(int64(time.Since(c.start)))
-	return c.lately()
+	return c.cachedNow()
 }
 
-func (c *clock) lately() time.Time { return c.start.Add(time.Duration(c.elapsed.Load())) }
+func (c *clock) cachedNow() time.Time { return c.start.Add(time.Duration(c.elapsed.Load())) }
 
 func (w *watchdog) start() {
 	w.tick = func() {

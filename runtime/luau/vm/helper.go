@@ -30,38 +30,38 @@ func init() {
 		compile.HelpConcat:      helpConcat,
 		compile.HelpInterpolate: helpInterpolate,
 		compile.HelpSkip:        func(t *Thread) int { return max(len(t.Args())-1-t.CheckInt(1), 0) },
-		compile.HelpLeave:       helpLeave,
+		compile.HelpReturn:      helpReturn,
 	} {
 		helpers[helper] = newHelper(f)
 	}
 }
 
-// assisted steps the calling script over the instruction that the running
-// helper stands in for, and returns it. A call may move the stack, and with it
-// the script's frame, so read that afresh after one.
-func (t *Thread) assisted() (*callInfo, *luaCallInfo, compile.Instruction) {
+// takeInstruction returns the instruction that the running helper executes, and
+// advances the calling script past it. A call may reallocate the stack, so read
+// the script's frame again after one.
+func (t *Thread) takeInstruction() (*callInfo, *luaCallInfo, compile.Instruction) {
 	ci := t.callInfo.previous
 	script := ci.luaCallInfo
 	script.savedPC++
 	return ci, script, script.code[script.savedPC-1]
 }
 
-// base returns the place on the stack of a script frame's first register.
+// base returns the stack index of a script frame's first register.
 func (ci *callInfo) base() int { return ci.top - len(ci.luaCallInfo.frame) }
 
-// helpSet stores under a computed key. A site stores under a constant one.
+// helpSet stores under a computed key. An inlineCache stores under a constant one.
 func helpSet(t *Thread) int {
-	ci, script, i := t.assisted()
+	ci, script, i := t.takeInstruction()
 	object, key, v := script.frame[i.A()], t.operand(ci, i.B()), t.operand(ci, i.C())
 	if table, ok := object.Table(); ok && table.mode&^watched == 0 && table.meta == nil {
 		if key.tag() == stringTag {
-			if table.write(); table.hash == nil && table.fields == nil && !t.vm.usesName(key) {
-				table.takeMap(0)
+			if table.beforeWrite(); table.hash == nil && table.fields == nil && !t.vm.usesName(key) {
+				table.convertToMap(0)
 			}
 			table.setKey(key, v)
 			return 0
 		} else if index, ok := key.index(); ok {
-			table.write()
+			table.beforeWrite()
 			table.setIndex(index, v)
 			return 0
 		}
@@ -88,7 +88,7 @@ func powerOfConstant(a, b float64) float64 {
 func helpArithmetic(name string, compute func(a, b float64) float64) Func {
 	event := NewName("__" + name)
 	return func(t *Thread) int {
-		ci, script, i := t.assisted()
+		ci, script, i := t.takeInstruction()
 		a, b := t.operand(ci, i.B()), t.operand(ci, i.C())
 		var result Value
 		if a.tag() == numberTag && b.tag() == numberTag {
@@ -110,8 +110,8 @@ func coerce(a, b Value) (x, y float64, ok bool) {
 	return x, y, ok
 }
 
-// either returns the metamethod of a for a binary event, or failing that b's.
-func (t *Thread) either(a, b Value, event Name) Value {
+// binaryMetamethod returns the metamethod of a for a binary event, or failing that b's.
+func (t *Thread) binaryMetamethod(a, b Value, event Name) Value {
 	if handler := t.Metamethod(a, event); !handler.IsNil() {
 		return handler
 	}
@@ -119,7 +119,7 @@ func (t *Thread) either(a, b Value, event Name) Value {
 }
 
 func helpLen(t *Thread) int {
-	_, script, i := t.assisted()
+	_, script, i := t.takeInstruction()
 	v := script.frame[i.B()]
 	if table, ok := v.Table(); ok && table.meta == nil {
 		v = Int(table.Len())
@@ -133,7 +133,7 @@ func helpLen(t *Thread) int {
 }
 
 func helpEqual(t *Thread) int {
-	ci, script, i := t.assisted()
+	ci, script, i := t.takeInstruction()
 	if t.Equal(t.operand(ci, i.B()), t.operand(ci, i.C())) == (i.A() != 0) {
 		script.savedPC += script.code[script.savedPC].Offset()
 	}
@@ -144,7 +144,7 @@ func helpEqual(t *Thread) int {
 var rangeParts = [3]string{"initial value", "limit", "step"}
 
 func helpRange(t *Thread) int {
-	_, script, i := t.assisted()
+	_, script, i := t.takeInstruction()
 	loop := script.frame[i.A():][:4]
 	var n [3]float64
 	for j, v := range loop[:3] {
@@ -184,7 +184,7 @@ func helpTable(t *Thread) int {
 		for i, v := range fields {
 			table.fields[i] = Field{s.keys[i], v}
 		}
-		table.expose()
+		table.updateDispatch()
 	} else {
 		for i, v := range fields {
 			table.setKey(s.keys[i].Value(), v)

@@ -5,26 +5,26 @@ import (
 	"slices"
 )
 
-// An order fixes the sequence in which a table's hash is walked, which Go's
-// maps do not. Keys that were removed stay in it, and walks skip them.
-type order struct {
+// A keyOrder gives a table's hash a stable iteration order, which Go's
+// maps lack. Keys that were removed stay in it, and walks skip them.
+type keyOrder struct {
 	keys     []Value       // nil until a walk gets past its first key; it only grows
 	first    Value         // what next(t) gave while keys was nil
 	stale    bool          // keys lacks some that were added
 	numbered bool          // keys holds a number
 	added    int           // how many keys were appended since it was made
 	start    int           // the keys before this one are gone
-	last     int           // the place of the key that next gave last
-	place    map[Value]int // made if any other key is looked for in many
+	last     int           // the position of the key that next gave last
+	index    map[Value]int // each key's position; built when a search of over fewKeys misses last
 }
 
 // fewKeys is how many keys take less time to list or search than to avoid doing so.
 const fewKeys = 32
 
 // add notes a new key of a hash that now has size keys. o may be nil. A key that
-// comes back keeps its place, so a walk may remove and restore it. Others are
+// comes back keeps its position, so a walk may remove and restore it. Others are
 // appended, until there have been enough of them to pay for listing all again.
-func (o *order) add(key Value, size int) {
+func (o *keyOrder) add(key Value, size int) {
 	if o == nil || o.keys == nil || o.stale {
 		return
 	}
@@ -38,23 +38,23 @@ func (o *order) add(key Value, size int) {
 		o.stale = true
 		return
 	}
-	if o.place != nil {
-		o.place[key] = len(o.keys)
+	if o.index != nil {
+		o.index[key] = len(o.keys)
 	}
 	o.keys, o.numbered = append(o.keys, key), o.numbered || key.tag() == numberTag
 }
 
 // listGrew notes that array may now cover some of the keys, which next must not
 // take for keys of hash. o may be nil.
-func (o *order) listGrew() {
+func (o *keyOrder) listGrew() {
 	if o != nil && o.numbered {
 		o.stale = true
 	}
 }
 
-func (o *order) dropIfStale() {
+func (o *keyOrder) dropIfStale() {
 	if o != nil && o.stale {
-		*o = order{first: o.first}
+		*o = keyOrder{first: o.first}
 	}
 }
 
@@ -64,7 +64,7 @@ func (t *Table) keys() []Value {
 		return nil
 	}
 	if t.order == nil {
-		t.order = new(order)
+		t.order = new(keyOrder)
 	}
 	o := t.order
 	if o.keys != nil && !o.stale {
@@ -78,7 +78,7 @@ func (t *Table) keys() []Value {
 		}
 	}
 	keys[0], keys[front] = keys[front], keys[0]
-	*o = order{keys: keys, numbered: numbered}
+	*o = keyOrder{keys: keys, numbered: numbered}
 	return keys
 }
 
@@ -86,7 +86,7 @@ func (t *Table) keys() []Value {
 // until a key is added. Keys may be changed or removed on the way.
 func (t *Table) All() iter.Seq2[Value, Value] {
 	return func(yield func(key, v Value) bool) {
-		t.read()
+		t.beforeRead()
 		c := cursor{table: t}
 		for {
 			if key, v := c.step(); v.IsNil() || !yield(key, v) {
@@ -149,7 +149,7 @@ func (c *cursor) step() (key, v Value) {
 // Next returns the entry after key, the first if key is nil, or nils at the
 // end. ok is false if key cannot ever have been in t.
 func (t *Table) Next(key Value) (next, v Value, ok bool) {
-	t.read()
+	t.beforeRead()
 	i, isIndex := key.index()
 	if key.IsNil() || isIndex && i <= len(t.array) {
 		t.order.dropIfStale()
@@ -167,7 +167,7 @@ func (t *Table) Next(key Value) (next, v Value, ok bool) {
 			return next, v, true
 		}
 	}
-	at, found := t.placeOf(key)
+	at, found := t.positionOf(key)
 	if !found {
 		// The key was the end of array, or the first of hash, and has been removed.
 		next, v = t.firstKeyed()
@@ -189,7 +189,7 @@ func (t *Table) firstKeyed() (key, v Value) {
 		return t.fieldFrom(0)
 	}
 	if t.order == nil {
-		t.order = new(order)
+		t.order = new(keyOrder)
 	}
 	o := t.order
 	o.dropIfStale()
@@ -214,8 +214,8 @@ func (t *Table) firstKeyed() (key, v Value) {
 	return o.first, v
 }
 
-// placeOf finds key in t.order, which it makes if need be.
-func (t *Table) placeOf(key Value) (int, bool) {
+// positionOf finds key in t.order, which it makes if need be.
+func (t *Table) positionOf(key Value) (int, bool) {
 	if o := t.order; o != nil && o.keys != nil {
 		if at, ok := o.find(key); ok || !o.stale {
 			return at, ok
@@ -227,7 +227,7 @@ func (t *Table) placeOf(key Value) (int, bool) {
 	return slices.Index(t.keys(), key), true
 }
 
-func (o *order) find(key Value) (int, bool) {
+func (o *keyOrder) find(key Value) (int, bool) {
 	if o.last < len(o.keys) && o.keys[o.last] == key {
 		return o.last, true
 	}
@@ -235,12 +235,12 @@ func (o *order) find(key Value) (int, bool) {
 		at := slices.Index(o.keys, key)
 		return at, at >= 0
 	}
-	if o.place == nil {
-		o.place = make(map[Value]int, len(o.keys))
+	if o.index == nil {
+		o.index = make(map[Value]int, len(o.keys))
 		for i, key := range o.keys {
-			o.place[key] = i
+			o.index[key] = i
 		}
 	}
-	at, ok := o.place[key]
+	at, ok := o.index[key]
 	return at, ok
 }
