@@ -10,11 +10,11 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// breather is how long events are left unread while an unmatched file is busy.
-const breather = 4 * time.Millisecond
+// coalesceDelay is how long events are left unread while an unmatched file is being written.
+const coalesceDelay = 4 * time.Millisecond
 
-// folders keeps a watch on each folder that the scanner enters, and sorts out
-// the events that call for a scan.
+// folders keeps a watch on each folder that the scanner enters, and picks out
+// the events that need a scan.
 type folders struct {
 	source   *fsnotify.Watcher
 	scanner  *scanner
@@ -34,7 +34,7 @@ func (f *folders) watch(dir string) error {
 	return nil
 }
 
-// dropIfMoved ends every watch, for the scan that follows to make them anew.
+// dropIfMoved ends every watch, for the scan that follows to make them again.
 func (f *folders) dropIfMoved() {
 	if !f.moved {
 		return
@@ -46,7 +46,7 @@ func (f *folders) dropIfMoved() {
 	f.moved = false
 }
 
-func (f *folders) matters(event fsnotify.Event) bool {
+func (f *folders) needsScan(event fsnotify.Event) bool {
 	repeat := event == f.previous
 	f.previous = event
 	gone := event.Has(fsnotify.Remove | fsnotify.Rename)
@@ -66,8 +66,8 @@ func (f *folders) matters(event fsnotify.Event) bool {
 		return err == nil && info.IsDir() && !skipped(filepath.Base(event.Name))
 	case repeat && runtime.GOOS == "linux":
 		// Linux merges repeats of an unread event, so a database that writes
-		// without pause wakes us once a breather, and not once a write.
-		time.Sleep(breather)
+		// without pause wakes the watcher once per delay, and not once per write.
+		time.Sleep(coalesceDelay)
 	}
 	return false
 }

@@ -41,9 +41,9 @@ type scanner struct {
 	match func(rel string) bool
 	enter func(folder string) error // if set, called before a folder is listed
 
-	// clockSlack is how old a file's time must be, when it is read, for that
-	// time to reveal a later write.
-	clockSlack time.Duration
+	// timeStep is the resolution of modification times. A file that was read within
+	// that of its last change may have changed again unseen, so it is not cached.
+	timeStep time.Duration
 
 	root  string          // dir, with its links resolved
 	files map[string]file // by resolved path
@@ -80,9 +80,9 @@ func (s *scanner) scan() (Snapshot, error) {
 	return p.found, nil
 }
 
-// folder scans the last of trail, the resolved folders from the root down.
-func (p pass) folder(rel string, trail []string) error {
-	dir := trail[len(trail)-1]
+// folder scans the last of ancestors, the resolved folders from the root down.
+func (p pass) folder(rel string, ancestors []string) error {
+	dir := ancestors[len(ancestors)-1]
 	if p.enter != nil {
 		if err := p.enter(dir); err != nil {
 			return err
@@ -93,27 +93,27 @@ func (p pass) folder(rel string, trail []string) error {
 		return err
 	}
 	for _, entry := range entries {
-		err := p.entry(path.Join(rel, entry.Name()), filepath.Join(dir, entry.Name()), entry.Type(), trail)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) { // it may go while we look
+		err := p.entry(path.Join(rel, entry.Name()), filepath.Join(dir, entry.Name()), entry.Type(), ancestors)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // it may be deleted during the scan
 			return err
 		}
 	}
 	return nil
 }
 
-func (p pass) entry(rel, abs string, mode fs.FileMode, trail []string) error {
+func (p pass) entry(rel, abs string, mode fs.FileMode, ancestors []string) error {
 	switch {
 	case mode&fs.ModeSymlink != 0:
-		return p.link(rel, abs, trail)
-	case mode.IsDir() && !skipped(path.Base(rel)) && !slices.Contains(trail, abs):
-		return p.folder(rel, append(trail, abs))
+		return p.link(rel, abs, ancestors)
+	case mode.IsDir() && !skipped(path.Base(rel)) && !slices.Contains(ancestors, abs):
+		return p.folder(rel, append(ancestors, abs))
 	case mode.IsRegular() && p.wanted(rel):
 		return p.file(rel, abs)
 	}
 	return nil
 }
 
-func (p pass) link(rel, abs string, trail []string) error {
+func (p pass) link(rel, abs string, ancestors []string) error {
 	p.links[abs] = true
 	info, err := os.Stat(abs)
 	if err != nil {
@@ -132,7 +132,7 @@ func (p pass) link(rel, abs string, trail []string) error {
 	case !info.IsDir() && !p.match(to):
 		return fmt.Errorf("%s is a link to %s, which is not a source file", rel, to)
 	}
-	return p.entry(rel, target, info.Mode(), trail)
+	return p.entry(rel, target, info.Mode(), ancestors)
 }
 
 func (p pass) file(rel, abs string) error {
@@ -153,7 +153,7 @@ func (p pass) file(rel, abs string) error {
 
 func (s *scanner) unchanged(f file, now fs.FileInfo) bool {
 	return f.info.Size() == now.Size() && f.info.ModTime().Equal(now.ModTime()) &&
-		os.SameFile(f.info, now) && f.read.Sub(now.ModTime()).Abs() >= s.clockSlack
+		os.SameFile(f.info, now) && f.read.Sub(now.ModTime()).Abs() >= s.timeStep
 }
 
 // relative returns the slash-separated path of abs from the root.

@@ -11,7 +11,7 @@ import (
 type driver struct {
 	folder
 	watcher      *Watcher
-	present, due time.Time // due is zero while no alarm is set
+	present, due time.Time // due is zero while the timer is stopped
 	marks        int
 	reported     []Change
 }
@@ -28,8 +28,8 @@ func drive(t *testing.T, options Options) *driver {
 	return d
 }
 
-func (d *driver) now() time.Time                { return d.present }
-func (d *driver) wakeAfter(delay time.Duration) { d.due = d.present.Add(delay) }
+func (d *driver) now() time.Time                 { return d.present }
+func (d *driver) resetTimer(delay time.Duration) { d.due = d.present.Add(delay) }
 
 // pass gives the watcher the events so far, and then lets time go by.
 func (d *driver) pass(span time.Duration) {
@@ -39,7 +39,7 @@ func (d *driver) pass(span time.Duration) {
 	end := d.present.Add(span)
 	for !d.due.IsZero() && !d.due.After(end) {
 		d.present, d.due = d.due, time.Time{}
-		if d.watcher.look(); len(d.watcher.Changes()) > 0 {
+		if d.watcher.check(); len(d.watcher.Changes()) > 0 {
 			d.reported = append(d.reported, d.next(d.watcher))
 		}
 	}
@@ -52,7 +52,7 @@ func (d *driver) deliverEvents() {
 	mark := fmt.Sprint("mark", d.marks)
 	d.write(mark, "")
 	for event := range d.watcher.folders.source.Events {
-		if d.watcher.hear(event); filepath.Base(event.Name) == mark {
+		if d.watcher.handle(event); filepath.Base(event.Name) == mark {
 			return
 		}
 	}
@@ -62,7 +62,7 @@ func TestEditorsSaveOnce(t *testing.T) {
 	slowDisk := func(d *driver) { d.pass(grace / 2) }
 	for name, save := range map[string]func(*driver){
 		"truncate": func(d *driver) { d.write("main.luau", ""); slowDisk(d); d.write("main.luau", "new") },
-		"in parts": func(d *driver) { d.write("main.luau", "n"); d.pass(quiet * 2 / 3); d.write("main.luau", "new") },
+		"in parts": func(d *driver) { d.write("main.luau", "n"); d.pass(debounceGap * 2 / 3); d.write("main.luau", "new") },
 		"rename":   func(d *driver) { d.write("tmp", "new"); d.move("tmp", "main.luau") },
 		"vim": func(d *driver) {
 			d.write("4913", "")
@@ -89,7 +89,7 @@ func TestEditorsSaveOnce(t *testing.T) {
 		for _, poll := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, "/poll=", poll), func(t *testing.T) {
 				d := drive(t, Options{Match: isLuau, Poll: poll})
-				d.pass(pollEvery - quiet/2) // so that a poll lands inside the save
+				d.pass(pollEvery - debounceGap/2) // so that a poll falls inside the save
 				save(d)
 				d.pass(time.Minute)
 				if len(d.reported) != 1 || !d.reported[0].same(Change{Snapshot: Snapshot{"main.luau": []byte("new")}}) {

@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	quiet     = 12 * time.Millisecond  // a gap this long ends a burst of saves
-	maxBurst  = time.Second            // a burst that never ends is reported this often
-	grace     = 300 * time.Millisecond // how long a file may be missing or empty in the middle of a save
-	pollEvery = 250 * time.Millisecond
-	coarsest  = 2 * time.Second // the step of file times on FAT and some network shares
+	debounceGap    = 12 * time.Millisecond  // a gap this long ends a burst of saves
+	maxBurst       = time.Second            // a burst that never ends is reported this often
+	grace          = 300 * time.Millisecond // how long a file may be missing or empty in the middle of a save
+	pollEvery      = 250 * time.Millisecond
+	coarseTimeStep = 2 * time.Second // the step of file times on FAT and some network shares
 )
 
 // Options say what to watch, and how.
@@ -49,39 +49,39 @@ type Watcher struct {
 	running sync.WaitGroup
 
 	// The rest belongs to the goroutine in run.
-	scanner   scanner
-	folders   *folders // nil when polling
-	last      Change
-	clock     clock
-	burst     time.Time // when the events since the last look began
-	unsettled time.Time // since when the folder has looked half saved
-	polled    Change    // what the previous poll found
+	scanner     scanner
+	folders     *folders // nil when polling
+	last        Change
+	clock       clock
+	burst       time.Time // when the events since the last check began
+	halfSavedAt time.Time // since when the folder has looked half saved
+	polled      Change    // what the previous poll found
 }
 
-// A clock tells the time, and has one alarm.
+// A clock tells the time, and has one timer.
 type clock interface {
 	now() time.Time
-	// wakeAfter sets the alarm, in place of any earlier setting.
-	wakeAfter(time.Duration)
+	// resetTimer restarts the timer.
+	resetTimer(time.Duration)
 }
 
-type realClock struct{ alarm *time.Timer }
+type realClock struct{ timer *time.Timer }
 
-func (realClock) now() time.Time              { return time.Now() }
-func (c realClock) wakeAfter(d time.Duration) { c.alarm.Reset(d) }
+func (realClock) now() time.Time               { return time.Now() }
+func (c realClock) resetTimer(d time.Duration) { c.timer.Reset(d) }
 
 // Watch starts to follow the files that Scan would read.
 func Watch(dir string, options Options) (*Watcher, error) {
-	alarm := time.NewTimer(pollEvery)
-	alarm.Stop()
-	w, err := newWatcher(dir, options, realClock{alarm})
+	timer := time.NewTimer(pollEvery)
+	timer.Stop()
+	w, err := newWatcher(dir, options, realClock{timer})
 	if err == nil {
-		w.running.Go(func() { w.run(alarm.C) })
+		w.running.Go(func() { w.run(timer.C) })
 	}
 	return w, err
 }
 
-// newWatcher reads the folder. Its caller passes events to hear, and calls look at each alarm.
+// newWatcher reads the folder. Its caller passes events to handle, and calls check when the timer fires.
 func newWatcher(dir string, options Options, clock clock) (*Watcher, error) {
 	w := &Watcher{
 		changes: make(chan Change, 1),
@@ -91,7 +91,7 @@ func newWatcher(dir string, options Options, clock clock) (*Watcher, error) {
 		clock:   clock,
 	}
 	if options.Poll {
-		w.scanner.clockSlack = coarsest
+		w.scanner.timeStep = coarseTimeStep
 	} else {
 		source, err := fsnotify.NewWatcher()
 		if err != nil {
@@ -125,7 +125,7 @@ func (w *Watcher) Close() {
 	w.running.Wait()
 }
 
-func (w *Watcher) run(alarm <-chan time.Time) {
+func (w *Watcher) run(timer <-chan time.Time) {
 	defer close(w.changes)
 	var events <-chan fsnotify.Event
 	var failures <-chan error
@@ -136,14 +136,14 @@ func (w *Watcher) run(alarm <-chan time.Time) {
 	for {
 		select {
 		case event := <-events:
-			w.hear(event)
+			w.handle(event)
 		case <-failures: //nolint:errcheck // whatever it was, events may have been lost
-			w.forget()
-			w.lookSoon()
-		case <-alarm:
-			w.look()
+			w.invalidate()
+			w.debounce()
+		case <-timer:
+			w.check()
 		case <-w.rescan:
-			w.forget()
+			w.invalidate()
 			w.publish(w.read())
 		case <-w.stop:
 			return
@@ -151,60 +151,62 @@ func (w *Watcher) run(alarm <-chan time.Time) {
 	}
 }
 
-func (w *Watcher) hear(event fsnotify.Event) {
-	if w.folders.matters(event) {
-		w.lookSoon()
+func (w *Watcher) handle(event fsnotify.Event) {
+	if w.folders.needsScan(event) {
+		w.debounce()
 	}
 }
 
-func (w *Watcher) forget() {
+// invalidate has the next scan read every file and renew every watch.
+func (w *Watcher) invalidate() {
 	clear(w.scanner.files)
 	if w.folders != nil {
 		w.folders.moved = true
 	}
 }
 
-func (w *Watcher) lookSoon() {
+func (w *Watcher) debounce() {
 	if w.burst.IsZero() {
 		w.burst = w.clock.now()
 	}
-	w.clock.wakeAfter(min(quiet, maxBurst-w.clock.now().Sub(w.burst)))
+	w.clock.resetTimer(min(debounceGap, maxBurst-w.clock.now().Sub(w.burst)))
 }
 
-// read scans the folder, and arranges the next look if no event will.
+// read scans the folder, and arranges the next check if no event will.
 func (w *Watcher) read() Change {
 	if w.folders != nil {
 		w.folders.dropIfMoved()
 	}
 	snapshot, err := w.scanner.scan()
 	if w.folders == nil || errors.Is(err, fs.ErrNotExist) {
-		w.clock.wakeAfter(pollEvery)
+		w.clock.resetTimer(pollEvery)
 	}
 	return Change{snapshot, err}
 }
 
-func (w *Watcher) look() {
+// check scans the folder, and publishes a change unless a save seems to be in progress.
+func (w *Watcher) check() {
 	w.burst = time.Time{}
 	now := w.read()
 	before := w.polled
 	w.polled = now
 	switch {
 	case now.same(w.last):
-		w.unsettled = time.Time{}
-	case w.folders == nil && !now.same(before): // a poll may land inside a burst
-		w.clock.wakeAfter(quiet)
+		w.halfSavedAt = time.Time{}
+	case w.folders == nil && !now.same(before): // a poll may fall inside a burst, so wait for two that agree
+		w.clock.resetTimer(debounceGap)
 	case halfSaved(w.last, now) && w.graceLeft() > 0:
-		w.clock.wakeAfter(w.graceLeft())
+		w.clock.resetTimer(w.graceLeft())
 	default:
 		w.publish(now)
 	}
 }
 
 func (w *Watcher) graceLeft() time.Duration {
-	if w.unsettled.IsZero() {
-		w.unsettled = w.clock.now()
+	if w.halfSavedAt.IsZero() {
+		w.halfSavedAt = w.clock.now()
 	}
-	return grace - w.clock.now().Sub(w.unsettled)
+	return grace - w.clock.now().Sub(w.halfSavedAt)
 }
 
 // halfSaved reports whether a file has gone or turned up empty, as it does for
@@ -224,7 +226,7 @@ func halfSaved(before, now Change) bool {
 }
 
 func (w *Watcher) publish(change Change) {
-	w.last, w.unsettled = change, time.Time{}
+	w.last, w.halfSavedAt = change, time.Time{}
 	select {
 	case <-w.changes:
 	default:

@@ -32,7 +32,7 @@ func completeFlags(cmd *cobra.Command) {
 		case value == "file", flag.Name == "catalog":
 			return // files are the default
 		}
-		_ = cmd.RegisterFlagCompletionFunc(flag.Name, complete) // fails only for a flag that has its own
+		_ = cmd.RegisterFlagCompletionFunc(flag.Name, complete) // fails only for a flag that was visited already
 	}
 	cmd.Flags().VisitAll(register)
 	cmd.PersistentFlags().VisitAll(register)
@@ -49,9 +49,9 @@ func completeFolder(_ *cobra.Command, args []string, _ string) ([]string, cobra.
 	return nil, cobra.ShellCompDirectiveFilterDirs
 }
 
-// completeCommand leaves the names of the commands as they are: with a filter
-// for folders, shells would take them for the folder to look in. Shells offer
-// files when no name fits.
+// completeCommand completes the root's argument, a command or a world. It cannot filter
+// for folders, since shells would take the commands' names for the folder to look in.
+// Shells offer files when no command matches.
 var completeCommand = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 
 // completePlace offers the places of the world that is named before the flag.

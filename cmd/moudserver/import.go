@@ -52,6 +52,5 @@ with an open session never is.`,
 	flags.BoolVar(&options.Overwrite, "overwrite", false, "replace what is stored under the same keys")
 	flags.BoolVar(&options.KeepSecret, "keep-secret", false, "keep the destination's secret for guest tokens, and leave out the export's")
 	flags.BoolVar(&options.KeepVersions, "keep-versions", false, "take Lapis's or DocumentService's count of migrations as the schema version")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(transfer.Formats, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }

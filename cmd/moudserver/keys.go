@@ -81,7 +81,7 @@ the player has done since the file was made stays.`
 
 type runRequest func(context.Context, operator.Request) error
 
-// keyCommand returns a command that makes the request which its usage spells out.
+// keyCommand returns a command that builds a request from its usage line: the action, then the names of its arguments.
 func keyCommand(usage, short string, run runRequest) (*cobra.Command, *operator.Request) {
 	words := strings.Fields(usage)
 	r, names := &operator.Request{Action: words[0]}, words[1:]
@@ -95,7 +95,7 @@ func keyCommand(usage, short string, run runRequest) (*cobra.Command, *operator.
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			for i, name := range names {
-				if err := fill(r, name, args[min(i, len(args)):], cmd.InOrStdin()); err != nil {
+				if err := setArgument(r, name, args[min(i, len(args)):], cmd.InOrStdin()); err != nil {
 					return err
 				}
 			}
@@ -108,8 +108,8 @@ func keyCommand(usage, short string, run runRequest) (*cobra.Command, *operator.
 	return cmd, r
 }
 
-// fill puts the first of rest, which is empty for an argument that was left out, into its field.
-func fill(r *operator.Request, name string, rest []string, stdin io.Reader) (err error) {
+// setArgument stores the argument that the usage calls name in r. It is rest[0], or was left out if rest is empty.
+func setArgument(r *operator.Request, name string, rest []string, stdin io.Reader) (err error) {
 	switch {
 	case name == "[VALUE]" && (len(rest) == 0 || rest[0] == "-"):
 		text, err := io.ReadAll(stdin)

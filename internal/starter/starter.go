@@ -24,9 +24,8 @@ var world embed.FS
 // A file is something to put in a world's folder.
 type file struct {
 	name, text string
-	// mark is text that the user's own version of the file needs as well, and
-	// advice says how to add it.
-	mark, advice string
+	// If the file exists already and lacks the text required, advice is printed.
+	required, advice string
 }
 
 const (
@@ -141,7 +140,7 @@ func createAll(dir string, files []file, out io.Writer) error {
 			fmt.Fprintln(out, "wrote", path)
 		case !errors.Is(err, fs.ErrExist):
 			return err
-		case holds(path, f.mark):
+		case fileContains(path, f.required):
 			fmt.Fprintln(out, "kept ", path)
 		default:
 			fmt.Fprintf(out, "kept  %s; %s\n", path, f.advice)
@@ -162,7 +161,7 @@ func create(path, text string) error {
 	return errors.Join(err, f.Close())
 }
 
-func holds(path, mark string) bool {
+func fileContains(path, required string) bool {
 	text, _ := os.ReadFile(path) // one that cannot be read gets the advice
-	return strings.Contains(string(text), mark)
+	return strings.Contains(string(text), required)
 }

@@ -15,12 +15,12 @@ import (
 )
 
 const (
-	// A child that has run this long was started well.
-	settled = 10 * time.Second
+	// A child that has run this long counts as started, and its backoff is reset.
+	stableAfter = 10 * time.Second
 
-	firstPause, longestPause = 250 * time.Millisecond, 15 * time.Second
+	minBackoff, maxBackoff = 250 * time.Millisecond, 15 * time.Second
 
-	longestLine = 1 << 20
+	maxLine = 1 << 20
 )
 
 // A Child is a process to keep running. It must stop cleanly when its standard
@@ -54,7 +54,7 @@ func (s *Supervisor) Run(ctx context.Context, children []Child) error {
 	for i, child := range children {
 		group.Go(func() {
 			defer stop()
-			if err := s.keep(ctx, child); err != nil {
+			if err := s.supervise(ctx, child); err != nil {
 				errs[i] = fmt.Errorf("%s: %w", child.Name, err)
 			}
 		})
@@ -71,8 +71,8 @@ func (s *Supervisor) Signal(sig os.Signal) {
 	})
 }
 
-func (s *Supervisor) keep(ctx context.Context, child Child) error {
-	pause := firstPause
+func (s *Supervisor) supervise(ctx context.Context, child Child) error {
+	backoff := minBackoff
 	for first := true; ; first = false {
 		started := time.Now()
 		err := s.run(ctx, child)
@@ -81,8 +81,8 @@ func (s *Supervisor) keep(ctx context.Context, child Child) error {
 		}
 		exit, ran := errors.AsType[*exec.ExitError](err)
 		killed := ran && !exit.Exited()
-		if time.Since(started) >= settled {
-			pause = firstPause
+		if time.Since(started) >= stableAfter {
+			backoff = minBackoff
 		} else if first && err != nil && !killed {
 			return fmt.Errorf("could not start: %w", err)
 		}
@@ -90,21 +90,21 @@ func (s *Supervisor) keep(ctx context.Context, child Child) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(pause):
+		case <-time.After(backoff):
 		}
 		s.Log.Warn("restarting a server that ended", "place", child.Name, "cause", err)
-		pause = min(2*pause, longestPause)
+		backoff = min(2*backoff, maxBackoff)
 	}
 }
 
 func (s *Supervisor) run(ctx context.Context, child Child) error {
-	stdout := &lines{to: s.Stdout, turn: &s.output}
-	stderr := &lines{to: s.Stderr, turn: &s.output}
+	stdout := &lineWriter{to: s.Stdout, mu: &s.output}
+	stderr := &lineWriter{to: s.Stderr, mu: &s.output}
 	if !s.Unnamed {
 		stderr.prefix = "[" + child.Name + "] "
 	}
-	defer stdout.finish()
-	defer stderr.finish()
+	defer stdout.flush()
+	defer stderr.flush()
 	cmd := exec.Command(s.Program, child.Args...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), s.Env...), stdout, stderr
 	stdin, err := cmd.StdinPipe()
@@ -121,30 +121,30 @@ func (s *Supervisor) run(ctx context.Context, child Child) error {
 	return cmd.Wait()
 }
 
-// lines passes on whole lines, so that those of two children never mix.
-type lines struct {
+// A lineWriter passes on whole lines, so that those of two children never mix.
+type lineWriter struct {
 	to      io.Writer
-	turn    *sync.Mutex
+	mu      *sync.Mutex
 	prefix  string
 	partial []byte
 }
 
 // Write never fails, since a child must not die of a closed terminal.
-func (l *lines) Write(text []byte) (int, error) {
+func (l *lineWriter) Write(text []byte) (int, error) {
 	var whole []byte
 	for piece := range bytes.Lines(text) {
 		l.partial = append(l.partial, piece...)
-		if piece[len(piece)-1] == '\n' || len(l.partial) > longestLine {
+		if piece[len(piece)-1] == '\n' || len(l.partial) > maxLine {
 			whole, l.partial = append(append(whole, l.prefix...), l.partial...), l.partial[:0]
 		}
 	}
-	l.turn.Lock()
-	defer l.turn.Unlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	_, _ = l.to.Write(whole)
 	return len(text), nil
 }
 
-func (l *lines) finish() {
+func (l *lineWriter) flush() {
 	if len(l.partial) > 0 {
 		_, _ = l.Write([]byte("\n"))
 	}

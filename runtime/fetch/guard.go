@@ -35,12 +35,12 @@ var (
 	}
 )
 
-// plain returns the one spelling of an address that prefixes match.
-func plain(ip netip.Addr) netip.Addr { return ip.WithZone("").Unmap() }
+// normalize returns the one spelling of an address that prefixes match.
+func normalize(ip netip.Addr) netip.Addr { return ip.WithZone("").Unmap() }
 
 // public reports whether an address is on the public internet.
 func public(ip netip.Addr) bool {
-	if ip = plain(ip); nat64.Contains(ip) {
+	if ip = normalize(ip); nat64.Contains(ip) {
 		ip = netip.AddrFrom4([4]byte(ip.AsSlice()[12:]))
 	}
 	return ip.IsGlobalUnicast() && !ip.IsPrivate() && (ip.Is4() || internet6.Contains(ip)) &&
@@ -68,7 +68,7 @@ func (e *Exception) UnmarshalText(text []byte) error {
 		host, e.port, valid = bare, uint16(n), err == nil && n > 0
 	}
 	if ip, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
-		e.prefix = netip.PrefixFrom(plain(ip), plain(ip).BitLen())
+		e.prefix = netip.PrefixFrom(normalize(ip), normalize(ip).BitLen())
 	} else if e.prefix, err = netip.ParsePrefix(host); err != nil {
 		e.name = canonical(host)
 		valid = valid && hostName.MatchString(e.name)
@@ -82,7 +82,7 @@ func (e *Exception) UnmarshalText(text []byte) error {
 // permitted reports whether a request for host may connect to the address that it resolved to.
 func permitted(exceptions []Exception, host string, to netip.AddrPort) bool {
 	return public(to.Addr()) || slices.ContainsFunc(exceptions, func(e Exception) bool {
-		matches := e.name != "" && e.name == canonical(host) || e.prefix.Contains(plain(to.Addr()))
+		matches := e.name != "" && e.name == canonical(host) || e.prefix.Contains(normalize(to.Addr()))
 		return matches && (e.port == 0 || e.port == to.Port())
 	})
 }

@@ -35,9 +35,9 @@ func placesHint(key []string) string {
 }
 
 func validPlaceName(name string) bool {
-	foreign := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' }
+	invalid := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' }
 	length := utf8.RuneCountInString(name)
-	return length >= 1 && length <= 60 && !strings.ContainsFunc(name, foreign)
+	return length >= 1 && length <= 60 && !strings.ContainsFunc(name, invalid)
 }
 
 // readPlaces checks the places, and notes the order in which text lists them.
@@ -54,16 +54,16 @@ func (c *Config) readPlaces(text []byte) error {
 	var table []string
 	for parser.Reset(text); parser.NextExpression(); {
 		if node := parser.Expression(); node.Kind == unstable.KeyValue {
-			c.notePlace(table, node)
+			c.recordPlace(table, node)
 		} else {
-			table = c.notePlace(nil, node)
+			table = c.recordPlace(nil, node)
 		}
 	}
 	return nil
 }
 
-// notePlace returns the whole key of a node inside a table.
-func (c *Config) notePlace(table []string, node *unstable.Node) []string {
+// recordPlace adds to placeOrder the places that a node inside table names, and returns its full key.
+func (c *Config) recordPlace(table []string, node *unstable.Node) []string {
 	key := slices.Clone(table)
 	for parts := node.Key(); parts.Next(); {
 		key = append(key, string(parts.Node().Data))
@@ -74,7 +74,7 @@ func (c *Config) notePlace(table []string, node *unstable.Node) []string {
 		c.placeOrder = append(c.placeOrder, key[1])
 	case len(key) == 1 && node.Kind == unstable.KeyValue:
 		for inline := node.Value().Children(); inline.Next(); {
-			c.notePlace(key, inline.Node())
+			c.recordPlace(key, inline.Node())
 		}
 	}
 	return key
@@ -85,7 +85,7 @@ func (c *Config) notePlace(table []string, node *unstable.Node) []string {
 func (f Folder) Places(c *Config) []string {
 	own, err := f.Startup(c)
 	taken := slices.ContainsFunc(c.placeOrder, func(name string) bool {
-		scripts, _ := f.Startup(c.at(name))
+		scripts, _ := f.Startup(c.forPlace(name))
 		return name == MainPlace || len(scripts) > 0 && len(own) > 0 && scripts[0] == own[0]
 	})
 	if len(c.placeOrder) > 0 && (err != nil || taken) {
@@ -101,7 +101,7 @@ func (f Folder) Enter(c *Config, name string) (*Config, error) {
 	if !slices.Contains(names, name) {
 		return nil, UnknownPlace(name, names)
 	}
-	entered := c.at(name)
+	entered := c.forPlace(name)
 	entered.Place, entered.AllPlaces = name, names
 	return entered, nil
 }
@@ -111,7 +111,8 @@ func UnknownPlace(name string, names []string) error {
 	return fmt.Errorf("the world has no place %q, only %s; add it under [places] in %s", name, strings.Join(names, ", "), ConfigFile)
 }
 
-func (c *Config) at(name string) *Config {
+// forPlace returns a copy of c with one place's overrides.
+func (c *Config) forPlace(name string) *Config {
 	at := *c
 	if p, listed := c.Places[name]; listed {
 		at.MaxPlayers = cmp.Or(p.MaxPlayers, c.MaxPlayers)
