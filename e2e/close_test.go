@@ -35,7 +35,7 @@ func TestOneSignalStopsAScriptWithNoTimeLimit(t *testing.T) {
 }
 
 // Under a fleet each of these calls parks its task.
-func TestWritesMadeWhileClosingAllLand(t *testing.T) {
+func TestWritesMadeWhileClosingAreAllSaved(t *testing.T) {
 	t.Parallel()
 	dir := harness.World(t, harness.Files{"main.luau": `
 		local log, s = store("log"), store("p"):session("ada")

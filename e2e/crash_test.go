@@ -11,7 +11,7 @@ import (
 )
 
 // Each step makes four calls, on four kinds of row. The pauses let folds begin, so
-// that some kills land inside one.
+// that some kills fall inside one.
 const steppingWorld = `
 local round = %q
 local items, total, board = store(round), orderedStore(round), leaderboard(round)
@@ -40,12 +40,9 @@ print(last, orderedStore(round):get("steps") or 0, leaderboard(round):get("steps
 `
 
 func TestAKilledServerLeavesAPrefixWithEveryPrintedWrite(t *testing.T) {
+	harness.Slow(t, "kills eight servers, each after thousands of writes")
 	dir, rng := harness.World(t, nil), rand.New(rand.NewPCG(9, 9))
-	rounds := 8
-	if harness.Short() {
-		rounds = 2
-	}
-	for i := range rounds {
+	for i := range 8 {
 		round := fmt.Sprint("round", i)
 		harness.Save(t, dir, "server/main.luau", fmt.Sprintf(steppingWorld, round))
 		server := harness.Serve(t, dir, "--no-watch")

@@ -73,7 +73,7 @@ func compare(t scope, o options, out io.Writer) {
 	var results []result
 	for _, s := range suites {
 		t.scope(func(t scope) { results = append(results, bench{t, o, b.postgres}.run(s, systems)...) })
-		t.proceed()
+		t.exitIfFailed()
 	}
 	report(out, machine, systems, results)
 	log.Printf("\nfinished in %v", time.Since(began).Round(time.Second))
@@ -130,14 +130,14 @@ func (b bench) run(s suite, systems []string) (results []result) {
 			if s.data != "" {
 				fresh[i].fill(s.data, s.keys)
 			}
-			b.settle(fresh[i])
+			b.awaitIdle(fresh[i])
 		})
 		figures := map[string][]float64{}
 		for range min(b.runs, cmp.Or(r.maxRuns, b.runs)) {
 			for _, name := range taking {
-				b.proceed()
+				b.exitIfFailed()
 				figures[name] = append(figures[name], r.measure(b, servers[name]))
-				b.settle(servers[name])
+				b.awaitIdle(servers[name])
 			}
 		}
 		medians := map[string]float64{}
@@ -150,8 +150,8 @@ func (b bench) run(s suite, systems []string) (results []result) {
 	return results
 }
 
-// settle waits until a server's background work is over, so that it slows nobody else's turn.
-func (b bench) settle(s server) {
+// awaitIdle waits until a server's background work is over, so that it does not slow the next system's run.
+func (b bench) awaitIdle(s server) {
 	if m, ok := s.(*moud); ok {
 		m.awaitFolded()
 	}

@@ -17,11 +17,7 @@ import (
 
 // describe says what the figures were taken on.
 func (b bench) describe(systems []string) string {
-	fromFile := func(file, pattern string) string {
-		text, err := os.ReadFile(file)
-		b.check(err)
-		return firstGroup(pattern, string(text))
-	}
+	fromFile := func(file, pattern string) string { return firstGroup(pattern, b.read(file)) }
 	kilobytes, _ := strconv.ParseFloat(fromFile("/proc/meminfo", `MemTotal:\s*(\d+)`), 64)
 	machine := fmt.Sprintf("%d cores (%s), %.0f GB, Linux %s, load average %s at the start. Appending 1 KB with an fsync takes %.2f ms.",
 		runtime.NumCPU(), fromFile("/proc/cpuinfo", `model name\s*: (.*)`), kilobytes/1e6,

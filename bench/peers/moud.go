@@ -3,12 +3,8 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"math"
-	"net/http"
 	"os/exec"
-	"regexp"
-	"strconv"
 	"time"
 
 	"moudserver/clients/goclient"
@@ -22,7 +18,7 @@ type moud struct {
 	bench
 	data    []string // the flags that say where its data is
 	running *harness.Process
-	seen    *strain
+	stats   *loadStats
 }
 
 func newMoud(b bench, fleet bool) *moud {
@@ -79,47 +75,35 @@ func (s moudSocket) call(name, args string) string {
 
 func (s moudSocket) close() { s.Close() }
 
-var (
-	consoleLine  = regexp.MustCompile(`console at (http://[^/#\s]+)`)
-	journalGauge = regexp.MustCompile(`(?m)^\w+_journal_bytes (\S+)$`)
-)
-
 // backlog returns the bytes that are in the journal and not yet in the tables.
 func (m *moud) backlog() float64 {
-	response, err := http.Get(m.running.Stderr.Find(consoleLine)[1] + "/metrics")
-	m.check(err)
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	m.check(err)
-	found := journalGauge.FindSubmatch(text)
-	if found == nil {
-		m.Fatalf("/metrics has no size of the journal: %.200s", text)
+	size, ok := m.running.Metrics()["moudserver_journal_bytes"]
+	if !ok {
+		m.Fatal("/metrics has no size of the journal")
 	}
-	size, err := strconv.ParseFloat(string(found[1]), 64)
-	m.check(err)
 	return size
 }
 
 func (m *moud) awaitFolded() {
 	for m.backlog() > 0 {
-		m.proceed()
+		m.exitIfFailed()
 		time.Sleep(20 * time.Millisecond)
 	}
 }
 
-// A strain is what one long load did to the server.
-type strain struct {
+// loadStats are what was observed during one long load.
+type loadStats struct {
 	rate    float64
 	gate    float64 // p99, in ms, from a script's sending a message to its arrival
 	backlog float64 // the most seen, in MB
 }
 
-// strain runs a load on its first call, and after that repeats the result.
-func (m *moud) strain(l load) strain {
-	if m.seen != nil {
-		return *m.seen
+// observe runs a load on its first call, and after that returns the cached result.
+func (m *moud) observe(l load) loadStats {
+	if m.stats != nil {
+		return *m.stats
 	}
-	m.seen = new(strain)
+	m.stats = new(loadStats)
 	listener := m.join()
 	defer listener.close()
 
@@ -135,7 +119,7 @@ func (m *moud) strain(l load) strain {
 	jobs := []func(){
 		func() {
 			defer finish()
-			m.seen.rate = m.rate(l)
+			m.stats.rate = m.rate(l)
 		},
 		func() {
 			for frame, err := listener.Await(loaded, "fire"); loaded.Err() == nil; frame, err = listener.Await(loaded, "fire") {
@@ -147,7 +131,7 @@ func (m *moud) strain(l load) strain {
 		},
 		func() {
 			for ; loaded.Err() == nil; time.Sleep(100 * time.Millisecond) {
-				m.seen.backlog = max(m.seen.backlog, m.backlog()/1e6)
+				m.stats.backlog = max(m.stats.backlog, m.backlog()/1e6)
 			}
 		},
 	}
@@ -155,6 +139,6 @@ func (m *moud) strain(l load) strain {
 	if len(waits) == 0 {
 		m.Fatal("no message passed the output gate during the load")
 	}
-	m.seen.gate = quantile(waits, 0.99)
-	return *m.seen
+	m.stats.gate = quantile(waits, 0.99)
+	return *m.stats
 }

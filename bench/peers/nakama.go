@@ -39,9 +39,7 @@ func newNakama(b bench) *nakamaServer {
 	// Nakama listens on the port below its gateway's too, and on the third below its console's.
 	n := &nakamaServer{bench: b, dir: b.TempDir(), database: b.postgres.newDatabase(b.scope), port: b.freePorts(6) + 1}
 	for _, file := range []string{workloadsFile, harness.Path("bench", "peers", "nakama.lua")} {
-		text, err := os.ReadFile(file)
-		b.check(err)
-		harness.Save(b, n.dir, "modules/"+strings.Replace(filepath.Base(file), "nakama", "main", 1), string(text))
+		harness.Save(b, n.dir, "modules/"+strings.Replace(filepath.Base(file), "nakama", "main", 1), b.read(file))
 	}
 	if out, err := n.command("migrate", "up").CombinedOutput(); err != nil {
 		b.Fatalf("nakama migrate: %v\n%s", err, out)
@@ -147,7 +145,7 @@ func (s *nakamaSocket) call(name, args string) string {
 		_, err = s.frame.ReadFrom(reader)
 		s.check(err)
 		if !bytes.Contains(s.frame.Bytes(), []byte(`"cid"`)) {
-			continue // news of some presence
+			continue // a presence event, and not the answer
 		}
 		_, payload, ok := bytes.Cut(s.frame.Bytes(), []byte(`"payload":`))
 		if !ok {

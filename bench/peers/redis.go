@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"regexp"
 	"strconv"
@@ -23,11 +22,7 @@ type redisServer struct {
 }
 
 func newRedis(b bench) *redisServer {
-	workloads, err := os.ReadFile(workloadsFile)
-	b.check(err)
-	body, err := os.ReadFile(harness.Path("bench", "peers", "redis.lua"))
-	b.check(err)
-	script := fmt.Sprintf("local workloads = (function()\n%s\nend)()\n%s", workloads, body)
+	script := fmt.Sprintf("local workloads = (function()\n%s\nend)()\n%s", b.read(workloadsFile), b.read(harness.Path("bench", "peers", "redis.lua")))
 	return &redisServer{bench: b, dir: b.TempDir(), port: strconv.Itoa(b.freePorts(1)), script: script, rates: map[string]float64{}}
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -42,9 +41,7 @@ end
 // new code's print arrives. That passes the output gate behind the old code's saves.
 func reloadTime(sessions int) measure {
 	return func(b bench, _ server) float64 {
-		workloads, err := os.ReadFile(workloadsFile)
-		b.check(err)
-		files := harness.Files{"main.luau": fmt.Sprintf(reloadedEntry, sessions), "workloads.lua": string(workloads)}
+		files := harness.Files{"main.luau": fmt.Sprintf(reloadedEntry, sessions), "workloads.lua": b.read(workloadsFile)}
 		for i := 1; i <= 48; i++ {
 			files[fmt.Sprintf("module%d.luau", i)] = module(-i)
 		}

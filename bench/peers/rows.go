@@ -94,20 +94,20 @@ func (o options) suites() []suite {
 // sustained is one long run, and what was seen on moudserver meanwhile.
 func (o options) sustained(name string, keys int) suite {
 	long := load{"write", 1000, keys, o.sustain}
-	strainOf := func(s server) strain { return s.(*moud).strain(long) }
+	statsOf := func(s server) loadStats { return s.(*moud).observe(long) }
 	return suite{rows: []row{
 		{
 			name: name, title: fmt.Sprintf("Profile write for %v on %s keys, 1,000 callers", o.sustain, grouped(float64(keys))),
 			peers: []string{tarantool}, maxRuns: 1,
 			measure: func(_ bench, s server) float64 {
 				if _, ok := s.(*moud); ok {
-					return strainOf(s).rate
+					return statsOf(s).rate
 				}
 				return s.rate(long)
 			},
 		},
-		{name: name + "-gate", title: "Its p99 wait at the output gate", unit: "ms", maxRuns: 1, measure: func(_ bench, s server) float64 { return strainOf(s).gate }},
-		{name: name + "-backlog", title: "Its largest backlog: on disk, not yet folded", unit: "MB", maxRuns: 1, measure: func(_ bench, s server) float64 { return strainOf(s).backlog }},
+		{name: name + "-gate", title: "Its p99 wait at the output gate", unit: "ms", maxRuns: 1, measure: func(_ bench, s server) float64 { return statsOf(s).gate }},
+		{name: name + "-backlog", title: "Its largest backlog: on disk, not yet folded", unit: "MB", maxRuns: 1, measure: func(_ bench, s server) float64 { return statsOf(s).backlog }},
 	}}
 }
 

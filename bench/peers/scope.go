@@ -18,8 +18,8 @@ type command struct {
 	failed atomic.Bool
 }
 
-// A scope is what a test is to the packages that start servers for tests: it
-// reports failures, and stops the servers when it ends. It has the methods of
+// A scope stands in for a test, so that this command can use harness and pgtest: it
+// reports failures, and stops the servers when it ends. It has only the methods of
 // testing.TB that they call. Fatal ends the calling goroutine.
 type scope struct {
 	testing.TB
@@ -87,8 +87,14 @@ func (s scope) check(err error) {
 	}
 }
 
-// proceed ends the goroutine if the comparison has failed or was interrupted.
-func (s scope) proceed() {
+func (s scope) read(file string) string {
+	text, err := os.ReadFile(file)
+	s.check(err)
+	return string(text)
+}
+
+// exitIfFailed ends the goroutine if the comparison has failed or was interrupted.
+func (s scope) exitIfFailed() {
 	if s.failed.Load() || s.ctx.Err() != nil {
 		s.Fatal("interrupted")
 	}
@@ -101,5 +107,5 @@ func (s scope) each(count int, fn func(i int)) {
 		running.Go(func() { fn(i) })
 	}
 	running.Wait()
-	s.proceed()
+	s.exitIfFailed()
 }

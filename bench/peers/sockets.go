@@ -41,9 +41,9 @@ func (s scope) withSockets(g gateway, count int, fn func([]socket)) {
 	}
 }
 
-// callBack has each connection call a function again as soon as it answers. It
+// callInLoop has each connection call a function again as soon as it answers. It
 // returns the calls a second, and each one's milliseconds.
-func (b bench) callBack(s server, name string, connections int) (rate float64, took []float64) {
+func (b bench) callInLoop(s server, name string, connections int) (rate float64, took []float64) {
 	b.withSockets(s.(gateway), connections, func(sockets []socket) {
 		each := make([][]float64, connections)
 		began := time.Now()
@@ -62,14 +62,14 @@ func (b bench) callBack(s server, name string, connections int) (rate float64, t
 
 func roundTrips(name string, connections int) measure {
 	return func(b bench, s server) float64 {
-		rate, _ := b.callBack(s, name, connections)
+		rate, _ := b.callInLoop(s, name, connections)
 		return rate
 	}
 }
 
 func slowRoundTrip(name string, connections int) measure {
 	return func(b bench, s server) float64 {
-		_, took := b.callBack(s, name, connections)
+		_, took := b.callInLoop(s, name, connections)
 		return quantile(took, 0.99)
 	}
 }
@@ -77,7 +77,7 @@ func slowRoundTrip(name string, connections int) measure {
 // socketMemory opens a connection for every second profile, on a new server.
 func socketMemory(b bench, s server) (kilobytes float64) {
 	restart(s)
-	b.settle(s)
+	b.awaitIdle(s)
 	before := s.process().Resident()
 	b.withSockets(s.(gateway), b.profiles/2, func(sockets []socket) {
 		time.Sleep(b.duration)

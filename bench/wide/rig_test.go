@@ -32,7 +32,7 @@ type rig struct {
 	dir   string
 
 	world   *runtime.World
-	beat    time.Duration // the thread's CPU time when the loop last got to a timer
+	marked  time.Duration // the thread's CPU time when the loop last got to a timer
 	longest time.Duration // between two of those
 }
 
@@ -52,12 +52,12 @@ func (r *rig) must(err error) {
 // mark ends one stretch in which no tick could have run.
 func (r *rig) mark() {
 	now := cpuTime(unix.CLOCK_THREAD_CPUTIME_ID)
-	r.beat, r.longest = now, max(r.longest, now-r.beat)
+	r.marked, r.longest = now, max(r.longest, now-r.marked)
 }
 
-func (r *rig) pulse() {
+func (r *rig) heartbeat() {
 	r.mark()
-	r.world.Host().Loop.After(time.Millisecond, r.pulse)
+	r.world.Host().Loop.After(time.Millisecond, r.heartbeat)
 }
 
 // time adds a step to the table.
@@ -87,7 +87,7 @@ func (r *rig) run(name string) {
 	r.must(err)
 	r.world = runtime.New(runtime.Options{Loop: script.NewLoop(), DB: db, Stdout: r.Output(), Log: log, NoTimeLimit: true})
 	r.must(r.world.Start(empty))
-	r.pulse()
+	r.heartbeat()
 	env := r.world.Env()
 	env.VM.SetGlobal("size", vm.Int(r.size))
 	env.VM.SetGlobal("measure", vm.NewFunc("measure", r.measure))

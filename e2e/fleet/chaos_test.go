@@ -60,8 +60,8 @@ func (r *rig) schedule(random *rand.Rand, cluster *pgtest.Cluster) (events []eve
 
 	fault(pastLease, paused.pause, paused.resume)
 	fault(within(pastLease), cutOff.proxy.Freeze, cutOff.proxy.Thaw)
-	deaf := servers[random.IntN(len(servers))].proxy
-	fault(pastLease, func() { deaf.Deafen(true) }, func() { deaf.Deafen(false) })
+	unnotified := servers[random.IntN(len(servers))].proxy
+	fault(pastLease, func() { unnotified.Deafen(true) }, func() { unnotified.Deafen(false) })
 	instant(1, func(*server) {
 		killed.Kill()
 		killed.proxy.Deafen(false) // a server does not start without notices
@@ -76,7 +76,7 @@ func (r *rig) schedule(random *rand.Rand, cluster *pgtest.Cluster) (events []eve
 }
 
 func (c *caller) work(ctx context.Context, random *rand.Rand, round int) {
-	defer c.hangUp()
+	defer c.disconnect()
 	key := func(n int) string { return fmt.Sprintf("key%d-%d", round, n%12) }
 	for ctx.Err() == nil {
 		n := random.IntN(12)
@@ -93,9 +93,9 @@ func (c *caller) work(ctx context.Context, random *rand.Rand, round int) {
 }
 
 // awaitProgress waits until each kind of request has succeeded in this round, which
-// on a busy machine can take longer than the faults. It gives up after harness.Patience.
+// on a busy machine can take longer than the faults. It gives up after harness.Timeout.
 func (l *ledger) awaitProgress() {
-	for began := time.Now(); time.Since(began) < harness.Patience; time.Sleep(50 * time.Millisecond) {
+	for began := time.Now(); time.Since(began) < harness.Timeout; time.Sleep(50 * time.Millisecond) {
 		if !slices.ContainsFunc(mix, func(op string) bool { return op != "rush" && !l.succeeded(op) }) {
 			return
 		}
@@ -130,7 +130,7 @@ func TestAllAtOnce(t *testing.T) {
 			}
 		}
 		for _, s := range r.servers() {
-			s.own.hangUp() // it has been idle, and the scripts may have been reloaded
+			s.own.disconnect() // it has been idle, and the scripts may have been reloaded
 		}
 		r.audit()
 	}

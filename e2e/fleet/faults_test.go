@@ -12,8 +12,8 @@ import (
 
 const ada = "ada"
 
-// holds requires that a log has the change that a call made.
-func (r *rig) holds(loaded, change call) {
+// requireLogged requires that a log has the change that a call made.
+func (r *rig) requireLogged(loaded, change call) {
 	r.Helper()
 	for _, e := range loaded.Log {
 		if e.ID == change.id {
@@ -46,14 +46,14 @@ func fenced(r *rig, isolate, rejoin func()) {
 var scenarios = map[string]func(*rig){
 	"rejoin": func(r *rig) {
 		released := r.a.must(ada, "session", "release")
-		r.holds(r.a.must(ada, "session"), released)
+		r.requireLogged(r.a.must(ada, "session"), released)
 		released = r.a.must(ada, "release")
-		r.holds(r.b.must(ada, "session"), released)
+		r.requireLogged(r.b.must(ada, "session"), released)
 	},
 	"hand-over": func(r *rig) {
 		unsaved := r.a.must(ada, "load", "play")
 		r.b.refuses(ada, "session", "held by another server")
-		r.holds(r.b.must(ada, "load"), unsaved)
+		r.requireLogged(r.b.must(ada, "load"), unsaved)
 		r.a.Stdout.Await("ended\tada\thandedOver")
 		r.a.refuses(ada, "save", "not held")
 	},
@@ -61,7 +61,7 @@ var scenarios = map[string]func(*rig){
 		last := r.a.must(ada, "load", "play")
 		for range 10 {
 			for _, s := range []*server{r.b, r.a} {
-				r.holds(s.must(ada, "load"), last)
+				r.requireLogged(s.must(ada, "load"), last)
 				last = s.must(ada, "play")
 			}
 		}
@@ -88,7 +88,7 @@ var scenarios = map[string]func(*rig){
 		saved := r.a.must(ada, "load", "save")
 		r.a.Kill()
 		r.a.start()
-		r.holds(r.b.must(ada, "load"), saved)
+		r.requireLogged(r.b.must(ada, "load"), saved)
 	},
 	"paused past the lease":  func(r *rig) { fenced(r, r.a.pause, r.a.resume) },
 	"cut off past the lease": func(r *rig) { fenced(r, r.a.proxy.Freeze, r.a.proxy.Thaw) },
@@ -107,7 +107,7 @@ var scenarios = map[string]func(*rig){
 		r.a.proxy.Deafen(true)
 		r.b.proxy.Deafen(true)
 		r.c.must(ada, "mail")
-		r.holds(r.b.must(ada, "load"), unsaved)
+		r.requireLogged(r.b.must(ada, "load"), unsaved)
 		r.a.Stdout.Await("ended\tada\thandedOver")
 	},
 }

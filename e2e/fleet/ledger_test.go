@@ -81,22 +81,22 @@ func (l *ledger) keys(ops ...string) []string {
 
 type findings []string
 
-func (f *findings) unless(sound bool, format string, args ...any) {
-	if !sound && len(*f) < 20 {
+func (f *findings) require(ok bool, format string, args ...any) {
+	if !ok && len(*f) < 20 {
 		*f = append(*f, fmt.Sprintf(format, args...))
 	}
 }
 
-// breaches lists each promise that the stored saves, or the answers themselves, break.
-func (l *ledger) breaches(stored map[string]answer) findings {
+// violations lists each promise that the stored saves, or the answers themselves, break.
+func (l *ledger) violations(stored map[string]answer) findings {
 	var f findings
 	booked := map[[2]string]bool{} // by key and id
 	minted, total := 0, 0
 	for key, save := range stored {
 		lastLoad := 0
 		for _, e := range save.Log {
-			f.unless(!booked[[2]string{key, e.ID}], "applied twice: %s in %s", e.ID, key)
-			f.unless(e.Load == 0 || e.Load >= lastLoad, "two writers: load %d of %s wrote after load %d", e.Load, key, lastLoad)
+			f.require(!booked[[2]string{key, e.ID}], "applied twice: %s in %s", e.ID, key)
+			f.require(e.Load == 0 || e.Load >= lastLoad, "two writers: load %d of %s wrote after load %d", e.Load, key, lastLoad)
 			booked[[2]string{key, e.ID}], lastLoad = true, max(lastLoad, e.Load)
 			if !strings.HasPrefix(e.ID, "trade") {
 				minted++
@@ -104,25 +104,25 @@ func (l *ledger) breaches(stored map[string]answer) findings {
 		}
 		total += save.Coins - startingCoins
 	}
-	f.unless(total == minted, "coins not conserved: %d were minted, and the saves gained %d", minted, total)
+	f.require(total == minted, "coins not conserved: %d were minted, and the saves gained %d", minted, total)
 
 	holders := map[string]string{}
 	for _, c := range l.calls {
 		final, here := stored[c.key].Log, booked[[2]string{c.key, c.id}]
-		f.unless(len(c.Log) <= len(final) && slices.Equal(c.Log, final[:len(c.Log)]),
+		f.require(len(c.Log) <= len(final) && slices.Equal(c.Log, final[:len(c.Log)]),
 			"history rewritten: %s on %s saw a log of %s that is no prefix of the last", c.id, c.server, c.key)
 		switch c.op {
 		case "load", "rush", "session":
 			turn := fmt.Sprintf("load %d of %s", c.Load, c.key)
 			if c.OK {
-				f.unless(holders[turn] == "", "two writers: %s and %s both had %s", holders[turn], c.id, turn)
+				f.require(holders[turn] == "", "two writers: %s and %s both had %s", holders[turn], c.id, turn)
 				holders[turn] = c.id
 			}
 		case "trade":
-			f.unless(here == booked[[2]string{c.other, c.id}], "half a trade: %s between %s and %s", c.id, c.key, c.other)
+			f.require(here == booked[[2]string{c.other, c.id}], "half a trade: %s between %s and %s", c.id, c.key, c.other)
 			fallthrough
 		case "save", "release", "grant", "edit", "mail":
-			f.unless(here || !c.OK, "acknowledged and lost: %s of %s on %s", c.id, c.key, c.server)
+			f.require(here || !c.OK, "acknowledged and lost: %s of %s on %s", c.id, c.key, c.server)
 		}
 	}
 	l.checkCounters(&f)
@@ -138,12 +138,12 @@ func (l *ledger) checkCounters(f *findings) {
 				continue
 			}
 			if tried++; c.OK {
-				f.unless(!seen[c.Count], "acknowledged and lost: %s reached %d twice", key, c.Count)
+				f.require(!seen[c.Count], "acknowledged and lost: %s reached %d twice", key, c.Count)
 				seen[c.Count] = true
 			}
 		}
 		for count := range seen {
-			f.unless(count <= tried, "applied twice: %s reached %d in %d increments", key, count, tried)
+			f.require(count <= tried, "applied twice: %s reached %d in %d increments", key, count, tried)
 		}
 	}
 }
@@ -178,11 +178,11 @@ func (l *ledger) checkRegisters(f *findings) {
 	}
 	for key, history := range histories {
 		verdict := porcupine.CheckOperationsTimeout(register, history, time.Minute)
-		f.unless(verdict == porcupine.Ok, "not linearizable: the %d calls on %s are %s", len(history), key, verdict)
+		f.require(verdict == porcupine.Ok, "not linearizable: the %d calls on %s are %s", len(history), key, verdict)
 	}
 }
 
-func TestTheLedgerFindsEachBreach(t *testing.T) {
+func TestTheLedgerFindsEachViolation(t *testing.T) {
 	ok := func(op, id string, a answer) call {
 		a.OK = true
 		return call{request: request{op, "k", "other", id}, answer: a, sent: 1, answered: 2}
@@ -206,7 +206,7 @@ func TestTheLedgerFindsEachBreach(t *testing.T) {
 		{"applied twice", nil, []call{ok("increment", "a", answer{Count: 2})}},
 		{"not linearizable", nil, []call{ok("swap", "a", answer{}), ok("swap", "b", answer{})}},
 	} {
-		if got := (&ledger{calls: c.calls}).breaches(c.stored); len(got) != 1 || !strings.HasPrefix(got[0], c.want) {
+		if got := (&ledger{calls: c.calls}).violations(c.stored); len(got) != 1 || !strings.HasPrefix(got[0], c.want) {
 			t.Errorf("found %q, want %q", got, c.want)
 		}
 	}

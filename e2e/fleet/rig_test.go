@@ -90,7 +90,7 @@ func (c *caller) ask(q request) call {
 	if q.id == "" {
 		q.id = fmt.Sprint(q.op, c.rig.ids.Add(1))
 	}
-	ctx, cancel := context.WithTimeout(c.rig.Context(), harness.Patience)
+	ctx, cancel := context.WithTimeout(c.rig.Context(), harness.Timeout)
 	defer cancel()
 	made := call{request: q, server: c.name, sent: c.rig.now()}
 	var err error
@@ -102,7 +102,7 @@ func (c *caller) ask(q request) call {
 	}
 	text, err := c.conn.Invoke(ctx, "ask", fmt.Sprintf("[%q,%q,%q,%q]", q.op, q.key, q.id, q.other))
 	if err != nil {
-		c.hangUp()
+		c.disconnect()
 		made.Reason = err.Error()
 	} else if err := json.Unmarshal([]byte(text), &[]*answer{&made.answer}); err != nil {
 		c.rig.Errorf("%s answered %s: %v", q.op, text, err)
@@ -112,7 +112,7 @@ func (c *caller) ask(q request) call {
 	return made
 }
 
-func (c *caller) hangUp() {
+func (c *caller) disconnect() {
 	if c.conn != nil {
 		c.conn.Close()
 		c.conn = nil
@@ -132,7 +132,7 @@ func (s *server) must(key string, ops ...string) (last call) {
 	return last
 }
 
-// audit brings every key that was used to rest, and holds the ledger against
+// audit releases every key that was used, and compares the ledger with
 // what is stored. It then starts a new ledger.
 func (r *rig) audit() {
 	r.Helper()
@@ -151,8 +151,8 @@ func (r *rig) audit() {
 	for _, key := range r.keys("increment") {
 		r.b.must(key, "increment")
 	}
-	for _, breach := range r.breaches(stored) {
-		r.Error(breach)
+	for _, violation := range r.violations(stored) {
+		r.Error(violation)
 	}
 	r.calls = nil
 }

@@ -49,7 +49,7 @@ func (p *player) visit(ctx context.Context, url string, turns int) error {
 	p.id, p.hello.Token = c.Welcome.ID, c.Welcome.Token
 	p.visits.Add(1)
 	for ; turns > 0; time.Sleep(p.pause) {
-		if err := c.Send(ctx, p.whim(c)); err != nil {
+		if err := c.Send(ctx, p.randomInput(c)); err != nil {
 			return err
 		}
 		answered, err := p.call(ctx, c)
@@ -63,8 +63,8 @@ func (p *player) visit(ctx context.Context, url string, turns int) error {
 	return nil
 }
 
-// whim presses a button or turns.
-func (p *player) whim(c *goclient.Client) wire.Message {
+// randomInput presses a button or turns.
+func (p *player) randomInput(c *goclient.Client) wire.Message {
 	var buttons []uint64
 	for i := range c.Tree.World.Descendants() {
 		if i.Class == "TextButton" {

@@ -34,7 +34,7 @@ type plan struct {
 	duration time.Duration // more rounds follow until this has passed
 	pace
 	killOdds int // one round in this many ends in a kill; 0 is never, and checks flatness
-	// If set, these spoil the server, to show that the checks notice.
+	// If set, these damage the server, to show that the checks notice.
 	afterKill, afterReload func(*run)
 }
 
@@ -92,7 +92,7 @@ func soak(t *testing.T, p plan) string {
 	}
 
 	harness.Binary(t)
-	for end := time.Now().Add(p.duration); r.live(end); {
+	for end := time.Now().Add(p.duration); r.runServer(end); {
 	}
 	r.audit()
 	if p.killOdds == 0 {
@@ -103,8 +103,8 @@ func soak(t *testing.T, p plan) string {
 	return strings.Join(r.faults, "\n")
 }
 
-// live runs one server, under load, until it is killed or the plan is over.
-func (r *run) live(end time.Time) (killed bool) {
+// runServer runs one server, under load, until it is killed or the plan is over.
+func (r *run) runServer(end time.Time) (killed bool) {
 	r.server = harness.Serve(r.t, r.dir)
 	url := r.server.URL()
 	ctx, cancel := context.WithCancel(r.t.Context())
@@ -151,7 +151,7 @@ func (r *run) live(end time.Time) (killed bool) {
 	result := stop()
 	cancel()
 	load.Wait()
-	r.settle(result, killed)
+	r.recordExit(result, killed)
 	return killed
 }
 
@@ -160,7 +160,7 @@ func (r *run) await(n int) {
 	for range n {
 		select {
 		case <-r.answered:
-		case <-time.After(harness.Patience):
+		case <-time.After(harness.Timeout):
 			r.t.Fatalf("the server stopped answering\n%q\n%s", r.faults, r.server.Stderr)
 		}
 	}
@@ -179,8 +179,8 @@ var (
 	troubleLine = regexp.MustCompile(`(?im)^.*\b(error|warn|warning|panic)\b.*$`)
 )
 
-// settle adds what a server printed to what it promised.
-func (r *run) settle(result harness.Result, killed bool) {
+// recordExit checks the log of a server that has ended, and counts the writes that it printed as acknowledged.
+func (r *run) recordExit(result harness.Result, killed bool) {
 	for _, line := range troubleLine.FindAllString(result.Stderr, 5) {
 		r.fault("the server logged: %s", line)
 	}
@@ -209,5 +209,5 @@ func (r *run) audit() {
 			r.t.Fatal(err)
 		}
 	}
-	r.settle(server.Stop(), false)
+	r.recordExit(server.Stop(), false)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"moudserver/internal/testkit/harness"
 	"moudserver/runtime/luau/vm"
 )
 
@@ -91,6 +92,7 @@ func TestOnlyRunningCountsAgainstTheTimeLimit(t *testing.T) {
 }
 
 func TestMemoryLimit(t *testing.T) {
+	harness.Slow(t, "fills the heap many times")
 	runtime.GC()
 	s := newSandbox(t, vm.Limits{Memory: 16 << 20})
 	for _, source := range []string{
@@ -120,6 +122,7 @@ func TestHostMemoryIsExempt(t *testing.T) {
 }
 
 func TestRunawayRecursionIsAnError(t *testing.T) {
+	harness.Slow(t, "overflows the stack many times")
 	s := newSandbox(t, vm.Limits{})
 	for _, dive := range []string{
 		"return 1 + dive()",

@@ -58,7 +58,7 @@ func StartIn(t testing.TB, profile string) *Browser {
 // Close quits the browser as a user would, so that its profile is saved.
 func (b *Browser) Close() {
 	b.closed.Do(func() {
-		ctx, cancel := context.WithTimeout(b.ctx, harness.Patience)
+		ctx, cancel := context.WithTimeout(b.ctx, harness.Timeout)
 		defer cancel()
 		_ = chromedp.Cancel(ctx) // if it will not quit, the end of the test kills it
 	})

@@ -68,12 +68,10 @@ func (tab *Tab) Do(steps ...chromedp.Action[chromedp.Void]) {
 
 func run[T any](tab *Tab, action chromedp.Action[T]) T {
 	tab.t.Helper()
-	ctx, cancel := context.WithTimeout(tab.ctx, harness.Patience)
+	ctx, cancel := context.WithTimeout(tab.ctx, harness.Timeout)
 	defer cancel()
 	result, err := chromedp.Run(ctx, action)
-	if err != nil {
-		tab.t.Fatal(err)
-	}
+	harness.Check(tab.t, err)
 	return result
 }
 
@@ -83,7 +81,7 @@ func (tab *Tab) Eval(expression string) string {
 	return run(tab, chromedp.Evaluate[string]("Promise.resolve("+expression+").then(String)", chromedp.EvalAwaitPromise))
 }
 
-// Await waits until a JavaScript expression is truthy. One that throws is not yet.
+// Await waits until a JavaScript expression is truthy. One that throws counts as false.
 func (tab *Tab) Await(expression string) {
 	tab.t.Helper()
 	const poll = `new Promise((done) => {
@@ -93,7 +91,7 @@ func (tab *Tab) Await(expression string) {
 			Date.now() > until ? done("the page shows:\n" + document.body.innerText) : setTimeout(look, 20);
 		})();
 	})`
-	if failure := tab.Eval(fmt.Sprintf(poll, harness.Patience/2/time.Millisecond, expression)); failure != "" {
+	if failure := tab.Eval(fmt.Sprintf(poll, harness.Timeout/2/time.Millisecond, expression)); failure != "" {
 		tab.t.Fatalf("never true: %s\n%s", expression, failure)
 	}
 }
@@ -149,8 +147,6 @@ func (tab *Tab) Drag(x, y, dx, dy float64) (release func()) {
 func (tab *Tab) Screenshot(name string) {
 	tab.t.Helper()
 	if dir := os.Getenv("MOUD_SCREENSHOTS"); dir != "" {
-		if err := os.WriteFile(filepath.Join(dir, name+".png"), run(tab, chromedp.CaptureScreenshot()), 0o644); err != nil {
-			tab.t.Fatal(err)
-		}
+		harness.Check(tab.t, os.WriteFile(filepath.Join(dir, name+".png"), run(tab, chromedp.CaptureScreenshot()), 0o644))
 	}
 }

@@ -19,32 +19,32 @@ var (
 
 // A Proxy forwards loopback connections. Its methods are safe for concurrent use.
 type Proxy struct {
-	listener net.Listener
-	target   string
-	pumps    sync.WaitGroup
+	listener   net.Listener
+	target     string
+	forwarders sync.WaitGroup
 
 	Requests atomic.Int64 // how often a client has sent something
 	Commits  atomic.Int64 // how many of those commit a group
 
-	mu      sync.Mutex
-	links   map[*link]bool
-	flowing chan struct{} // closed unless the proxy is frozen
-	trap    *trap
-	deaf    bool
+	mu       sync.Mutex
+	links    map[*link]bool
+	thawed   chan struct{} // closed unless the proxy is frozen
+	trap     *trap
+	noListen bool
 }
 
 type link struct {
 	client, server net.Conn
 	listens        atomic.Bool
-	doomed         atomic.Pointer[trap] // the next answer is lost
+	trapped        atomic.Pointer[trap] // once set, the next answer is dropped
 }
 
 // A trap catches the next commit that holds some text.
 type trap struct {
-	text    []byte
-	release chan struct{} // if set, the request is held until this is closed
-	sprung  chan struct{}
-	landed  chan struct{} // closed when the database has answered
+	text     []byte
+	release  chan struct{} // if set, the request is held until this is closed
+	matched  chan struct{} // closed when a commit has matched
+	answered chan struct{} // closed when the database has answered
 }
 
 // Start forwards to target, a host and port, until the test ends.
@@ -54,8 +54,8 @@ func Start(t testing.TB, target string) *Proxy {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &Proxy{listener: listener, target: target, links: map[*link]bool{}, flowing: make(chan struct{})}
-	close(p.flowing)
+	p := &Proxy{listener: listener, target: target, links: map[*link]bool{}, thawed: make(chan struct{})}
+	close(p.thawed)
 	var accepting sync.WaitGroup
 	accepting.Go(p.accept)
 	t.Cleanup(func() {
@@ -63,7 +63,7 @@ func Start(t testing.TB, target string) *Proxy {
 		accepting.Wait()
 		p.Cut()
 		p.Thaw()
-		p.pumps.Wait()
+		p.forwarders.Wait()
 	})
 	return p
 }
@@ -78,11 +78,11 @@ func (p *Proxy) Cut() { p.closeLinks(func(*link) bool { return true }) }
 
 // Deafen closes the connections that listen for notices, and any that try to,
 // until it is called with false.
-func (p *Proxy) Deafen(deaf bool) {
+func (p *Proxy) Deafen(blocked bool) {
 	p.mu.Lock()
-	p.deaf = deaf
+	p.noListen = blocked
 	p.mu.Unlock()
-	p.closeLinks(func(l *link) bool { return deaf && l.listens.Load() })
+	p.closeLinks(func(l *link) bool { return blocked && l.listens.Load() })
 }
 
 // Freeze holds all traffic, and closes nothing, until Thaw.
@@ -90,8 +90,8 @@ func (p *Proxy) Freeze() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	select {
-	case <-p.flowing:
-		p.flowing = make(chan struct{})
+	case <-p.thawed:
+		p.thawed = make(chan struct{})
 	default:
 	}
 }
@@ -101,24 +101,24 @@ func (p *Proxy) Thaw() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	select {
-	case <-p.flowing:
+	case <-p.thawed:
 	default:
-		close(p.flowing)
+		close(p.thawed)
 	}
 }
 
 // LoseAnswer lets the next commit that holds text reach the database, and closes
 // the connection in place of the answer. The channel is closed when it has.
-func (p *Proxy) LoseAnswer(text string) <-chan struct{} { return p.setTrap(text, nil).landed }
+func (p *Proxy) LoseAnswer(text string) <-chan struct{} { return p.setTrap(text, nil).answered }
 
-// Delay hangs up on the next commit that holds text, and keeps the request. The
+// Delay disconnects the client at the next commit that holds text, and keeps the request. The
 // function sends it to the database after all, and waits for the answer.
 func (p *Proxy) Delay(text string) (deliver func()) {
 	t := p.setTrap(text, make(chan struct{}))
 	return func() {
-		<-t.sprung
+		<-t.matched
 		close(t.release)
-		<-t.landed
+		<-t.answered
 	}
 }
 
@@ -156,26 +156,26 @@ func (p *Proxy) accept() {
 		p.mu.Lock()
 		p.links[l] = true
 		p.mu.Unlock()
-		p.pumps.Go(func() { p.pump(l, client, server, p.request) })
-		p.pumps.Go(func() {
-			p.pump(l, server, client, p.answer)
-			if caught := l.doomed.Load(); caught != nil {
-				close(caught.landed)
+		p.forwarders.Go(func() { p.forward(l, client, server, p.request) })
+		p.forwarders.Go(func() {
+			p.forward(l, server, client, p.answer)
+			if caught := l.trapped.Load(); caught != nil {
+				close(caught.answered)
 			}
 		})
 	}
 }
 
-// pump copies one direction of a link, for as long as pass allows.
-func (p *Proxy) pump(l *link, from, to net.Conn, pass func(*link, []byte) bool) {
+// forward copies one direction of a link, for as long as pass allows.
+func (p *Proxy) forward(l *link, from, to net.Conn, pass func(*link, []byte) bool) {
 	defer p.closeLinks(func(other *link) bool { return other == l })
 	buffer := make([]byte, 256<<10)
 	for {
 		n, err := from.Read(buffer)
 		p.mu.Lock()
-		flowing := p.flowing
+		thawed := p.thawed
 		p.mu.Unlock()
-		<-flowing
+		<-thawed
 		if err != nil || !pass(l, buffer[:n]) {
 			return
 		}
@@ -198,21 +198,21 @@ func (p *Proxy) request(l *link, data []byte) bool {
 			caught, p.trap = p.trap, nil
 		}
 	}
-	refused := p.deaf && l.listens.Load()
+	refused := p.noListen && l.listens.Load()
 	p.mu.Unlock()
 	if caught == nil {
 		return !refused
 	}
-	l.doomed.Store(caught)
-	close(caught.sprung)
+	l.trapped.Store(caught)
+	close(caught.matched)
 	if caught.release == nil {
 		return true
 	}
 	l.client.Close()
 	<-caught.release
-	_, _ = l.server.Write(data) // if this fails, the other pump ends too
-	<-caught.landed
+	_, _ = l.server.Write(data) // if this fails, the other direction ends too
+	<-caught.answered
 	return false
 }
 
-func (p *Proxy) answer(l *link, _ []byte) bool { return l.doomed.Load() == nil }
+func (p *Proxy) answer(l *link, _ []byte) bool { return l.trapped.Load() == nil }

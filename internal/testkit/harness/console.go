@@ -25,22 +25,16 @@ func Fetch(t testing.TB, url, body string, headers ...string) (status int, reply
 		method = http.MethodPost
 	}
 	request, err := http.NewRequestWithContext(Context(t), method, url, strings.NewReader(body))
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	request.Host = request.Header.Get("Host")
 	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	return response.StatusCode, string(text)
 }
 

@@ -17,9 +17,9 @@ import (
 	"time"
 )
 
-// Patience is how long a test waits for something that should happen. It is
+// Timeout is how long a test waits for something that should happen. It is
 // only there so that a broken test ends.
-const Patience = 90 * time.Second
+const Timeout = 90 * time.Second
 
 // buildFlags are passed to go build.
 var buildFlags []string
@@ -34,7 +34,7 @@ var build = sync.OnceValues(func() (string, error) {
 	if runtime.GOOS == "windows" {
 		bin += ".exe"
 	}
-	if err := noteSources(); err != nil {
+	if err := trackSources(); err != nil {
 		return "", err
 	}
 	args := append(append([]string{"build", "-ldflags=-s -w", "-o", bin}, buildFlags...), "moudserver/cmd/moudserver")
@@ -44,10 +44,10 @@ var build = sync.OnceValues(func() (string, error) {
 	return bin, nil
 })
 
-// noteSources lists the repository's folders. `go test` reuses an earlier result
-// unless something that the test itself opened has changed, and it cannot see
-// what `go build` reads.
-func noteSources() error {
+// trackSources lists the repository's folders, so that editing a source invalidates
+// the result that `go test` has cached. It tracks only what the test itself opens,
+// and not what `go build` reads.
+func trackSources() error {
 	return filepath.WalkDir(Path(), func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Name() == ".git" && entry.IsDir() {
 			return filepath.SkipDir
@@ -76,20 +76,26 @@ func WithBinary(run func()) {
 func Binary(t testing.TB) string {
 	t.Helper()
 	bin, err := build()
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	return bin
 }
 
-// Context returns a context that ends with the test, or with its Patience.
+// Context returns a context that ends with the test, or after Timeout.
 func Context(t testing.TB) context.Context {
-	ctx, cancel := context.WithTimeout(t.Context(), Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), Timeout)
 	t.Cleanup(cancel)
 	return ctx
 }
 
-// Missing skips a test for want of a program, or fails it if CI is "true".
+// Check fails the test at once if err is not nil.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Missing skips a test because a program is not installed, or fails it if CI is "true".
 func Missing(t testing.TB, what string) {
 	t.Helper()
 	if inCI() {
@@ -98,14 +104,11 @@ func Missing(t testing.TB, what string) {
 	t.Skip(what)
 }
 
-// Short reports whether the tests were run with -short. If CI is "true" the flag
-// is ignored, so that nothing is skipped there.
-func Short() bool { return testing.Testing() && testing.Short() && !inCI() }
-
-// Slow skips a test if Short is true. The reason says what takes the time.
+// Slow skips a test under -short, for the reason that it takes long. If CI is "true"
+// the flag is ignored, so that nothing is skipped there.
 func Slow(t testing.TB, reason string) {
 	t.Helper()
-	if Short() {
+	if testing.Testing() && testing.Short() && !inCI() { // Short panics outside a test binary
 		t.Skip("-short: " + reason)
 	}
 }
@@ -131,9 +134,7 @@ type Files map[string]string
 func World(t testing.TB, files Files) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "my wörld")
-	if err := os.Mkdir(dir, 0o755); err != nil {
-		t.Fatal(err)
-	}
+	Check(t, os.Mkdir(dir, 0o755))
 	for name, text := range files {
 		Save(t, dir, name, text)
 	}
@@ -149,9 +150,7 @@ func Save(t testing.TB, dir, name, text string) string {
 		os.WriteFile(file+".tmp", []byte(text), 0o644),
 		os.Rename(file+".tmp", file),
 	)
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	return file
 }
 
@@ -162,7 +161,7 @@ type Result struct {
 	CPU            time.Duration // that the process used
 }
 
-func ended(state *os.ProcessState, stdout, stderr string) Result {
+func resultOf(state *os.ProcessState, stdout, stderr string) Result {
 	return Result{stdout, stderr, state.ExitCode(), state.UserTime() + state.SystemTime()}
 }
 
@@ -180,7 +179,7 @@ func Run(t testing.TB, args ...string) Result {
 func RunIn(t testing.TB, dir, stdin string, args ...string) Result {
 	t.Helper()
 	bin := Binary(t)
-	ctx, cancel := context.WithTimeout(t.Context(), Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), Timeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, bin, args...)
@@ -188,7 +187,7 @@ func RunIn(t testing.TB, dir, stdin string, args ...string) Result {
 	if err := cmd.Run(); cmd.ProcessState == nil || ctx.Err() != nil {
 		t.Fatalf("moudserver %q: %v\n%s%s", args, err, &stdout, &stderr)
 	}
-	return ended(cmd.ProcessState, stdout.String(), stderr.String())
+	return resultOf(cmd.ProcessState, stdout.String(), stderr.String())
 }
 
 // Exec runs source with `moudserver exec`, requires success, and returns what it printed.

@@ -27,7 +27,7 @@ var programName = regexp.MustCompile(`\(.*\)`)
 func (p *Process) stat(file string, field int) int {
 	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", p.PID(), file))
 	if err != nil {
-		p.t.Fatalf("%v\n%s", err, tail(p.Stderr))
+		p.t.Fatalf("%v\n%s", err, p.Stderr.tail())
 	}
 	number, _ := strconv.Atoi(strings.Fields(programName.ReplaceAllString(string(text), "name"))[field-1])
 	return number

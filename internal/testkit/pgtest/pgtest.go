@@ -46,9 +46,7 @@ func Shared(t testing.TB) string {
 	t.Helper()
 	bin := binaries(t)
 	shared.once.Do(func() { shared.cluster, shared.err = start(bin) })
-	if shared.err != nil {
-		t.Fatal(shared.err)
-	}
+	harness.Check(t, shared.err)
 	name := "db" + strings.ToLower(rand.Text())
 	Exec(t, shared.cluster.URL, "CREATE DATABASE "+name)
 	return url(shared.cluster.Addr, name)
@@ -66,9 +64,7 @@ func Main(m *testing.M) {
 func Start(t testing.TB) *Cluster {
 	t.Helper()
 	c, err := start(binaries(t))
-	if err != nil {
-		t.Fatal(err)
-	}
+	harness.Check(t, err)
 	t.Cleanup(c.remove)
 	return c
 }
@@ -87,18 +83,14 @@ func Exec(t testing.TB, url, sql string, results ...any) {
 	t.Helper()
 	ctx := context.Background()
 	conn, err := pgx.Connect(ctx, url)
-	if err != nil {
-		t.Fatal(err)
-	}
+	harness.Check(t, err)
 	defer conn.Close(ctx)
 	if len(results) > 0 {
 		err = conn.QueryRow(ctx, sql).Scan(results...)
 	} else {
 		_, err = conn.Exec(ctx, sql)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	harness.Check(t, err)
 }
 
 func url(addr, database string) string {

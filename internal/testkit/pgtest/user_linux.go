@@ -8,8 +8,8 @@ import (
 
 const nobody = 65534
 
-// unprivileged makes cmd run as nobody if the test runs as root, which
-// PostgreSQL refuses, in dir, which it is given. The process ends if the test binary dies.
+// unprivileged makes cmd run in dir, and end if the test binary dies. PostgreSQL
+// refuses to run as root, so under root cmd runs as nobody, who is made dir's owner.
 func unprivileged(cmd *exec.Cmd, dir string) error {
 	cmd.Dir = dir
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGQUIT}
