@@ -11,6 +11,7 @@ import (
 )
 
 func TestOneSignalStopsAScriptWithNoTimeLimit(t *testing.T) {
+	harness.Slow(t, "waits for a busy script to be interrupted")
 	t.Parallel()
 	dir := harness.World(t, harness.Files{"place.toml": "[limits]\nscriptSeconds = 0.5", "spin.luau": `
 		local s = store("p"):session("ada")
@@ -34,7 +35,7 @@ func TestOneSignalStopsAScriptWithNoTimeLimit(t *testing.T) {
 }
 
 // Under a fleet each of these calls parks its task.
-func TestWritesMadeWhileClosingAllLand(t *testing.T) {
+func TestWritesMadeWhileClosingAreAllSaved(t *testing.T) {
 	t.Parallel()
 	dir := harness.World(t, harness.Files{"main.luau": `
 		local log, s = store("log"), store("p"):session("ada")

@@ -20,8 +20,8 @@ type Browser struct {
 	closed sync.Once
 }
 
-// Start runs Chromium with a new profile. Without Chromium the test is skipped,
-// or fails if CI is "true".
+// Start runs Chromium with a new profile. The test is skipped under -short, or if
+// Chromium is missing: see harness.Missing.
 func Start(t testing.TB) *Browser {
 	t.Helper()
 	return StartIn(t, t.TempDir())
@@ -58,7 +58,7 @@ func StartIn(t testing.TB, profile string) *Browser {
 // Close quits the browser as a user would, so that its profile is saved.
 func (b *Browser) Close() {
 	b.closed.Do(func() {
-		ctx, cancel := context.WithTimeout(b.ctx, harness.Patience)
+		ctx, cancel := context.WithTimeout(b.ctx, harness.Timeout)
 		defer cancel()
 		_ = chromedp.Cancel(ctx) // if it will not quit, the end of the test kills it
 	})
@@ -66,6 +66,7 @@ func (b *Browser) Close() {
 
 func find(t testing.TB) string {
 	t.Helper()
+	harness.Slow(t, "starts Chromium")
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path

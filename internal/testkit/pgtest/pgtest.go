@@ -1,4 +1,5 @@
 // Package pgtest starts throwaway PostgreSQL clusters on loopback, for tests.
+// A test that asks for one is skipped under -short, or if PostgreSQL is missing: see harness.Missing.
 package pgtest
 
 import (
@@ -45,9 +46,7 @@ func Shared(t testing.TB) string {
 	t.Helper()
 	bin := binaries(t)
 	shared.once.Do(func() { shared.cluster, shared.err = start(bin) })
-	if shared.err != nil {
-		t.Fatal(shared.err)
-	}
+	harness.Check(t, shared.err)
 	name := "db" + strings.ToLower(rand.Text())
 	Exec(t, shared.cluster.URL, "CREATE DATABASE "+name)
 	return url(shared.cluster.Addr, name)
@@ -61,14 +60,11 @@ func Main(m *testing.M) {
 	}
 }
 
-// Start makes a cluster that lasts as long as the test. Without PostgreSQL the
-// test is skipped, or fails if CI is "true".
+// Start makes a cluster that lasts as long as the test.
 func Start(t testing.TB) *Cluster {
 	t.Helper()
 	c, err := start(binaries(t))
-	if err != nil {
-		t.Fatal(err)
-	}
+	harness.Check(t, err)
 	t.Cleanup(c.remove)
 	return c
 }
@@ -87,18 +83,14 @@ func Exec(t testing.TB, url, sql string, results ...any) {
 	t.Helper()
 	ctx := context.Background()
 	conn, err := pgx.Connect(ctx, url)
-	if err != nil {
-		t.Fatal(err)
-	}
+	harness.Check(t, err)
 	defer conn.Close(ctx)
 	if len(results) > 0 {
 		err = conn.QueryRow(ctx, sql).Scan(results...)
 	} else {
 		_, err = conn.Exec(ctx, sql)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	harness.Check(t, err)
 }
 
 func url(addr, database string) string {
@@ -118,6 +110,7 @@ func Binaries() string {
 
 func binaries(t testing.TB) string {
 	t.Helper()
+	harness.Slow(t, "starts PostgreSQL")
 	bin := Binaries()
 	if bin == "" {
 		harness.Missing(t, "PostgreSQL's initdb is neither on PATH nor under /usr/lib/postgresql")
