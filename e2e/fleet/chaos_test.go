@@ -61,10 +61,10 @@ func (r *rig) schedule(random *rand.Rand, cluster *pgtest.Cluster) (events []eve
 	fault(pastLease, paused.pause, paused.resume)
 	fault(within(pastLease), cutOff.proxy.Freeze, cutOff.proxy.Thaw)
 	unnotified := servers[random.IntN(len(servers))].proxy
-	fault(pastLease, func() { unnotified.Deafen(true) }, func() { unnotified.Deafen(false) })
+	fault(pastLease, func() { unnotified.BlockListen(true) }, func() { unnotified.BlockListen(false) })
 	instant(1, func(*server) {
 		killed.Kill()
-		killed.proxy.Deafen(false) // a server does not start without notices
+		killed.proxy.BlockListen(false) // a server does not start without notices
 		killed.start()
 	})
 	instant(1, func(*server) { cluster.Restart(r) })

@@ -104,8 +104,8 @@ var scenarios = map[string]func(*rig){
 	},
 	"no notices": func(r *rig) {
 		unsaved := r.a.must(ada, "load", "play")
-		r.a.proxy.Deafen(true)
-		r.b.proxy.Deafen(true)
+		r.a.proxy.BlockListen(true)
+		r.b.proxy.BlockListen(true)
 		r.c.must(ada, "mail")
 		r.requireLogged(r.b.must(ada, "load"), unsaved)
 		r.a.Stdout.Await("ended\tada\thandedOver")

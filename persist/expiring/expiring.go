@@ -1,12 +1,11 @@
-// Package expiring keeps short-lived data that all of a game's servers see: hash
-// maps, sorted maps and queues, and messages between servers. Every row has a
-// lifetime, and none is saved. Values cross the API as JSON text, and everything
-// is safe for concurrent use.
+// Package expiring keeps the short-lived data that scripts know as memory stores
+// and messaging: hash maps, sorted maps, queues and messages that all of a game's
+// servers see. Every row has a lifetime, and none is saved. Values cross the API
+// as JSON text, and everything is safe for concurrent use.
 package expiring
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"time"
@@ -27,7 +26,7 @@ const (
 
 // space returns the rows that play one role in the structure with this name.
 func space(role, name string) backend.Space {
-	return backend.Space{Kind: backend.KindMemory, Name: role + "/" + name}
+	return backend.KindMemory.Space(role + "/" + name)
 }
 
 func checkName(name string) error { return persist.CheckLength("a name", name, MaxName) }
@@ -63,15 +62,6 @@ func checkFinite(what string, f float64) error {
 	return nil
 }
 
-// appendSortable appends eight bytes that sort as the numbers do.
-func appendSortable(dst []byte, f float64) []byte {
-	bits := math.Float64bits(f + 0)
-	if f < 0 {
-		return binary.BigEndian.AppendUint64(dst, ^bits)
-	}
-	return binary.BigEndian.AppendUint64(dst, bits|1<<63)
-}
-
 func put(ref backend.Ref, expect backend.Rev, stored []byte, lifetime time.Duration) backend.Write {
 	return backend.Write{Ref: ref, Expect: expect, Value: stored, TTL: lifetime}
 }
@@ -89,7 +79,7 @@ func commit(ctx context.Context, db *persist.DB, writes ...backend.Write) error 
 }
 
 // change commits the writes that plan makes, as this server's only writer of
-// ref. It asks plan again if another server wrote first.
+// ref. It calls plan again if another server wrote first.
 func change(ctx context.Context, db *persist.DB, ref backend.Ref, plan func(context.Context) ([]backend.Write, error)) error {
 	hold, err := db.Lock(ctx, ref)
 	if err != nil {
@@ -103,4 +93,24 @@ func change(ctx context.Context, db *persist.DB, ref backend.Ref, plan func(cont
 		}
 		return commit(hold, db, writes...)
 	})
+}
+
+// pollEvery bounds the wait of a queue's reader that has missed another server's notice.
+const pollEvery = time.Second
+
+// peers holds all that depends on whether there are other servers.
+type peers struct {
+	// publish sends a notice that is meant only for them. It is nil if there are none.
+	publish func(context.Context, backend.Notice) error
+	// run makes a call to the backend, in the background if that is a round trip.
+	run func(call func(context.Context))
+	// poll is how often to look for their writes, or 0 for never.
+	poll time.Duration
+}
+
+func peersOf(db *persist.DB) peers {
+	if db.Fleet() {
+		return peers{publish: db.Backend().Notify, run: db.Go, poll: pollEvery}
+	}
+	return peers{run: func(call func(context.Context)) { call(context.Background()) }}
 }

@@ -29,10 +29,10 @@ type tester interface {
 // fleet returns a server for each skew of the clock, over one backend.
 func fleet(t tester, skews ...time.Duration) (*conformance.Clock, []*persist.DB) {
 	clock := new(conformance.Clock)
-	storage := journal.Memory(backend.Options{Now: clock.Now})
+	rows := journal.Memory(backend.Options{Now: clock.Now})
 	var servers []*persist.DB
 	for _, skew := range skews {
-		db := persist.New(storage, persist.Options{Fleet: true, Now: func() time.Time { return clock.Now().Add(skew) }})
+		db := persist.New(rows, persist.Options{Fleet: true, Now: func() time.Time { return clock.Now().Add(skew) }})
 		t.Cleanup(func() { _ = db.Close() })
 		servers = append(servers, db)
 	}

@@ -29,6 +29,7 @@ const (
 // guaranteed, but a message arrives whole or not at all, and at most once.
 type Bus struct {
 	db      *persist.DB
+	peers   peers
 	sender  []byte
 	sent    atomic.Uint32
 	partial map[string][][]byte // the pieces so far, by sender and message; only Listen's function uses it
@@ -36,7 +37,7 @@ type Bus struct {
 
 // NewBus returns this server's end of the bus.
 func NewBus(db *persist.DB) *Bus {
-	return &Bus{db: db, sender: unique(nil, ticket(db.Now())), partial: map[string][][]byte{}}
+	return &Bus{db: db, peers: peersOf(db), sender: appendUnique(nil, uniqueTime(db.Now())), partial: map[string][][]byte{}}
 }
 
 // CheckTopic refuses a topic that is empty or longer than MaxName.
@@ -44,7 +45,7 @@ func CheckTopic(topic string) error { return persist.CheckLength("a topic", topi
 
 // Publish sends a value to every other server. The caller delivers it on this one.
 func (b *Bus) Publish(ctx context.Context, topic string, json []byte) error {
-	if err := cmp.Or(CheckTopic(topic), checkValue(json)); err != nil || !b.db.Fleet() {
+	if err := cmp.Or(CheckTopic(topic), checkValue(json)); err != nil || b.peers.publish == nil {
 		return err
 	}
 	topic = topicPrefix + topic
@@ -54,7 +55,7 @@ func (b *Bus) Publish(ctx context.Context, topic string, json []byte) error {
 	for i := range pieces {
 		payload := append(bytes.Clone(header), byte(i), byte(pieces))
 		payload = append(payload, json[i*room:min((i+1)*room, len(json))]...)
-		if err := b.db.Backend().Notify(ctx, backend.Notice{Topic: topic, Payload: payload}); err != nil {
+		if err := b.peers.publish(ctx, backend.Notice{Topic: topic, Payload: payload}); err != nil {
 			return err
 		}
 	}

@@ -3,11 +3,8 @@ package expiring
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/binary"
 	"encoding/hex"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	"moudserver/internal/jsontext"
@@ -19,10 +16,11 @@ import (
 // A value that was read is hidden, and comes back unless its reader removes it in time.
 type Queue struct {
 	db        *persist.DB
+	peers     peers
 	invisible time.Duration
 
-	ready  backend.Space // values by their place in the line
-	hidden backend.Space // values by the id of their read, then their place
+	ready  backend.Space // values by their position in the queue
+	hidden backend.Space // values by the id of their read, then their position
 	leases backend.Space // a row for each read, which expires when its values come back
 }
 
@@ -33,27 +31,8 @@ const idSize = 32
 // OpenQueue returns the queue with this name, as seen by a reader who has
 // invisible to remove what it reads.
 func OpenQueue(db *persist.DB, name string, invisible time.Duration) (*Queue, error) {
-	q := &Queue{db, invisible, space("queue", name), space("queue.hidden", name), space("queue.leases", name)}
+	q := &Queue{db, peersOf(db), invisible, space("queue", name), space("queue.hidden", name), space("queue.leases", name)}
 	return q, cmp.Or(checkName(name), checkLifetime("the time that a value stays hidden", invisible))
-}
-
-var lastTicket atomic.Int64
-
-// ticket returns the time, moved on as needed so that no two are equal.
-func ticket(now time.Time) uint64 {
-	for {
-		last := lastTicket.Load()
-		if next := max(now.UnixNano(), last+1); lastTicket.CompareAndSwap(last, next) {
-			return uint64(next)
-		}
-	}
-}
-
-// unique appends n, and then eight bytes that no other server will pick.
-func unique(dst []byte, n uint64) []byte {
-	var random [8]byte
-	_, _ = rand.Read(random[:]) // it never fails
-	return append(binary.BigEndian.AppendUint64(dst, n), random[:]...)
 }
 
 // Add puts a value in the queue. A higher priority is read first.
@@ -62,25 +41,20 @@ func (q *Queue) Add(ctx context.Context, json []byte, lifetime time.Duration, pr
 		return err
 	}
 	now := q.db.Now()
-	place := unique(appendSortable(nil, -priority), ticket(now))
+	position := appendUnique(appendSortable(nil, -priority), uniqueTime(now))
 	// The row says when it expires, since its lifetime has to follow it when it is hidden.
 	stored := strconv.AppendInt([]byte{'['}, now.Add(lifetime).UnixMicro(), 10)
 	stored = append(append(append(stored, ','), json...), ']')
-	if err := commit(ctx, q.db, put(q.ready.Ref(string(place)), backend.AnyRev, stored, lifetime)); err != nil {
+	if err := commit(ctx, q.db, put(q.ready.Ref(string(position)), backend.AnyRev, stored, lifetime)); err != nil {
 		return err
 	}
-	announce := func(ctx context.Context) {
+	q.peers.run(func(ctx context.Context) {
 		_ = q.db.Backend().Notify(ctx, backend.Notice{Topic: q.ready.Name}) // a reader that misses it looks again anyway
-	}
-	if q.db.Fleet() {
-		q.db.Go(announce)
-	} else {
-		announce(ctx)
-	}
+	})
 	return nil
 }
 
-// Topic names the queue among all others, whichever handle it is asked of.
+// Topic identifies the queue. It is the same for every Queue of one name.
 func (q *Queue) Topic() string { return q.ready.Name }
 
 // Watch calls fn, which must not block, when a value may have been added.
@@ -111,24 +85,21 @@ type Batch struct {
 	Short bool // there are none, only because the queue holds too few
 
 	// Retry, if there are none, is how soon a read could find some without
-	// Watch having told of them. It is 0 if none could.
+	// a call from Watch. It is 0 if none could.
 	Retry time.Duration
 }
-
-// fleetRetry bounds the wait of a reader that has missed a notice.
-const fleetRetry = time.Second
 
 // Read hides and returns up to count values, or if all is set, that many or none. It does not wait.
 func (q *Queue) Read(ctx context.Context, count int, all bool) (batch Batch, err error) {
 	if err := checkCount(count, MaxRead); err != nil {
 		return batch, err
 	}
-	retry, err := q.reveal(ctx)
+	retry, err := q.requeueExpired(ctx)
 	if err != nil {
 		return batch, err
 	}
-	if q.db.Fleet() {
-		retry = min(cmp.Or(retry, fleetRetry), fleetRetry)
+	if poll := q.peers.poll; poll > 0 {
+		retry = min(cmp.Or(retry, poll), poll)
 	}
 	err = q.change(ctx, func(ctx context.Context) ([]backend.Write, error) {
 		batch = Batch{Retry: retry}
@@ -137,7 +108,7 @@ func (q *Queue) Read(ctx context.Context, count int, all bool) (batch Batch, err
 		if err != nil || len(rows) == 0 || batch.Short {
 			return nil, err
 		}
-		batch.ID = hex.EncodeToString(unique(nil, uint64(q.db.Now().Add(q.invisible).UnixNano())))
+		batch.ID = hex.EncodeToString(appendUnique(nil, uint64(q.db.Now().Add(q.invisible).UnixNano())))
 		writes := []backend.Write{put(q.leases.Ref(batch.ID), backend.AnyRev, []byte("true"), q.invisible)}
 		for _, row := range rows {
 			json, left, err := q.unpack(row)
@@ -157,9 +128,9 @@ func (q *Queue) change(ctx context.Context, plan func(context.Context) ([]backen
 	return change(ctx, q.db, q.ready.Ref("head"), plan)
 }
 
-// reveal puts the hidden values whose time is up back in their places, a read
-// at a time. It returns how soon the next are due, or 0 if none is hidden.
-func (q *Queue) reveal(ctx context.Context) (next time.Duration, err error) {
+// requeueExpired puts the hidden values whose lease has expired back in their positions,
+// one read at a time. It returns how soon the next are due, or 0 if none is hidden.
+func (q *Queue) requeueExpired(ctx context.Context) (next time.Duration, err error) {
 	for due := true; due && err == nil; {
 		err = q.change(ctx, func(ctx context.Context) ([]backend.Write, error) {
 			due, next = false, 0
@@ -172,20 +143,20 @@ func (q *Queue) reveal(ctx context.Context) (next time.Duration, err error) {
 			if next = time.Unix(0, at).Sub(q.db.Now()); next > 0 {
 				return nil, nil
 			}
-			// This server's clock may be ahead, so the backend's has the last word.
-			next = fleetRetry / 10
-			lease, rows, err := q.held(ctx, id)
+			// This server's clock may be ahead, so the lease, on the backend's, decides.
+			next = pollEvery / 10
+			lease, rows, err := q.readHidden(ctx, id)
 			if due = !lease.Exists(); err != nil || !due {
 				return nil, err
 			}
-			return q.putBack(rows)
+			return q.requeue(rows)
 		})
 	}
 	return next, err
 }
 
-// held returns the lease and the hidden rows of a read.
-func (q *Queue) held(ctx context.Context, id string) (backend.Row, []backend.Row, error) {
+// readHidden returns the lease and the hidden rows of a read.
+func (q *Queue) readHidden(ctx context.Context, id string) (backend.Row, []backend.Row, error) {
 	lease, err := q.db.Backend().Read(ctx, q.leases.Ref(id))
 	if err != nil {
 		return lease, nil, err
@@ -194,7 +165,7 @@ func (q *Queue) held(ctx context.Context, id string) (backend.Row, []backend.Row
 	return lease, rows, err
 }
 
-func (q *Queue) putBack(rows []backend.Row) (writes []backend.Write, err error) {
+func (q *Queue) requeue(rows []backend.Row) (writes []backend.Write, err error) {
 	for _, row := range rows {
 		_, left, err := q.unpack(row)
 		if err != nil {
@@ -216,7 +187,7 @@ func (q *Queue) Remove(ctx context.Context, id string) (removed bool, err error)
 	}
 	ref := q.leases.Ref(id)
 	err = change(ctx, q.db, ref, func(ctx context.Context) ([]backend.Write, error) {
-		lease, rows, err := q.held(ctx, id)
+		lease, rows, err := q.readHidden(ctx, id)
 		if removed = lease.Exists(); err != nil || !removed {
 			return nil, err
 		}
@@ -234,7 +205,7 @@ func (q *Queue) Size(ctx context.Context, visibleOnly bool) (int, error) {
 	var hidden int
 	var err error
 	if visibleOnly {
-		_, err = q.reveal(ctx)
+		_, err = q.requeueExpired(ctx)
 	} else {
 		hidden, err = q.db.Backend().Count(ctx, q.hidden)
 	}

@@ -21,7 +21,7 @@ func Dump(ctx context.Context, options Options, visit backend.Visitor) error {
 		})
 	}
 	options.Scratch = true
-	opening, cancel := context.WithTimeout(ctx, openPatience)
+	opening, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
 	driver, err := openDriver(opening, options)
 	if err != nil {

@@ -15,14 +15,14 @@ const (
 	cacheBytes = 16 << 20
 	// entryBytes is what an entry is counted as beside its text.
 	entryBytes = 256
-	// failurePause is how long a stale value is served before the backend is asked again.
-	failurePause = time.Second
+	// retryDelay is how long a stale value is served before the backend is asked again.
+	retryDelay = time.Second
 )
 
 // An entry is what this server knows of one key. The hub's mutex guards it.
 type entry struct {
-	doc     *document // nil until a read succeeds
-	newest  backend.Rev
+	doc     *document   // nil until a read succeeds
+	newest  backend.Rev // the highest revision seen, which outlasts a delete
 	expires time.Time
 	stale   bool // the last read failed
 
@@ -31,19 +31,19 @@ type entry struct {
 
 	pins      int // calls and watchers that use the entry
 	observers []*observer
-	hint      chan struct{} // wakes the watcher, if there is one
+	refresh   chan struct{} // has the goroutine in watch read again; nil if there is none
 	memo      memo
 }
 
-// outdate has the key read again. e may be nil.
-func (e *entry) outdate() {
+// invalidate has the key read again. e may be nil.
+func (e *entry) invalidate() {
 	if e == nil {
 		return
 	}
 	e.notices++
 	e.expires = time.Time{}
 	select {
-	case e.hint <- struct{}{}:
+	case e.refresh <- struct{}{}:
 	default:
 	}
 }
@@ -80,7 +80,7 @@ func (s *Store) unpin(e *entry) {
 	if h.cached <= cacheBytes {
 		return
 	}
-	// A quarter goes at once, in the maps' random order, so that this is rare.
+	// A quarter is evicted at once, in the maps' random order, so that this is rare.
 	for _, stores := range h.stores {
 		for _, store := range stores {
 			for key, idle := range store.cache {
@@ -96,7 +96,7 @@ func (s *Store) unpin(e *entry) {
 	}
 }
 
-// load reads the newest document of a pinned entry, and tells its observers.
+// load reads the newest document of a pinned entry, and queues any change for its observers.
 func (s *Store) load(ctx context.Context, key string, e *entry) (*document, error) {
 	h := s.hub
 	h.mu.Lock()
@@ -118,7 +118,7 @@ func (s *Store) load(ctx context.Context, key string, e *entry) (*document, erro
 	case e.installs == installs || doc.rev > e.newest:
 		s.install(key, e, doc, nil)
 	case doc.rev == backend.Absent && e.doc.rev != backend.Absent:
-		e.outdate() // a missing row has no revision, so only another read can say which came last
+		e.invalidate() // a missing row has no revision, so only another read can say which came last
 	}
 	if e.stale = false; e.notices == notices {
 		e.expires = began.Add(s.config.CacheTTL)
@@ -142,7 +142,7 @@ func (s *Store) install(key string, e *entry, doc *document, record *Record) {
 			if record == nil {
 				record = doc.record(nil, jsontext.Diff(before.data, doc.data))
 			}
-			o.tell(key, s.snapshot(e, before), s.snapshot(e, doc), record)
+			o.notify(key, s.snapshot(e, before), s.snapshot(e, doc), record)
 		})
 	}
 }
@@ -171,7 +171,7 @@ func (s *Store) Get(ctx context.Context, key string) (Snapshot, *Error) {
 	doc := e.doc
 	usable := doc != nil && failure.Kind != InvalidValue && ctx.Err() == nil
 	if usable {
-		e.stale, e.expires = true, s.db.Now().Add(min(failurePause, s.config.CacheTTL))
+		e.stale, e.expires = true, s.db.Now().Add(min(retryDelay, s.config.CacheTTL))
 	}
 	s.hub.mu.Unlock()
 	if !usable {
@@ -183,10 +183,9 @@ func (s *Store) Get(ctx context.Context, key string) (Snapshot, *Error) {
 	return snapshot, nil
 }
 
-// Cached returns what Get would, if that needs no call to the backend. A lone
-// server's backend is itself in memory, so there every Get asks it.
+// Cached returns what Get would, if that needs no call to the backend.
 func (s *Store) Cached(key string) (Snapshot, bool) {
-	if !s.db.Fleet() {
+	if s.config.CacheTTL == 0 {
 		return Snapshot{}, false
 	}
 	s.hub.mu.Lock()
@@ -204,5 +203,5 @@ func (s *Store) Cached(key string) (Snapshot, bool) {
 func (s *Store) Invalidate(key string) {
 	s.hub.mu.Lock()
 	defer s.hub.mu.Unlock()
-	s.cache[key].outdate()
+	s.cache[key].invalidate()
 }

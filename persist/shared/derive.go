@@ -16,7 +16,7 @@ type Derived struct {
 	Compute func(state jsontext.Value) (jsontext.Value, error)
 }
 
-// derivedAt returns the place in Derived of the field that path is in, or -1.
+// derivedAt returns the index in Derived of the field that path is in, or -1.
 func (c *Config) derivedAt(path jsontext.Path) int {
 	return slices.IndexFunc(c.Derived, func(d Derived) bool { return len(path) > 0 && path[0].Text() == d.Name })
 }
@@ -73,7 +73,7 @@ func (m *memo) find(name string, deps []jsontext.Value) *result {
 	return nil
 }
 
-func (m *memo) keep(name string, r *result) {
+func (m *memo) add(name string, r *result) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.results == nil {
@@ -137,8 +137,8 @@ func (s Snapshot) derive(d Derived) (jsontext.Value, error) {
 		if deps[i], err = s.At(dep); err != nil {
 			return jsontext.Value{}, err
 		}
-		if place := config.derivedAt(dep); place >= 0 {
-			needed = append(needed, config.Derived[place])
+		if index := config.derivedAt(dep); index >= 0 {
+			needed = append(needed, config.Derived[index])
 		}
 	}
 	if r := s.memo.find(d.Name, deps); r != nil {
@@ -152,14 +152,6 @@ func (s Snapshot) derive(d Derived) (jsontext.Value, error) {
 	if err != nil {
 		return jsontext.Value{}, fmt.Errorf("the derived field %q: %w", d.Name, err)
 	}
-	s.memo.keep(d.Name, &result{deps, v})
+	s.memo.add(d.Name, &result{deps, v})
 	return v, nil
-}
-
-// across returns the part at path in two snapshots.
-func across(before, after Snapshot, path jsontext.Path) (old, now jsontext.Value, err error) {
-	if old, err = before.At(path); err == nil {
-		now, err = after.At(path)
-	}
-	return old, now, err
 }

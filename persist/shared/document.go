@@ -2,6 +2,7 @@ package shared
 
 import (
 	"encoding/json"
+	"math"
 	"time"
 
 	"moudserver/internal/jsontext"
@@ -99,3 +100,10 @@ const (
 
 // SourceKinds lists every kind of source.
 var SourceKinds = []string{FromSystem, FromPlayer, FromReaction, FromBundle, FromPlugin, "mailbox", "migration"}
+
+// IsDocument reports whether text is what a shared store keeps under a key.
+func IsDocument(text []byte) bool {
+	reader := Store{config: Config{SchemaVersion: math.MaxInt}}
+	_, err := reader.decode("", backend.Row{Value: text, Rev: backend.AnyRev})
+	return err == nil
+}

@@ -16,7 +16,7 @@ const (
 	OpFailed    ErrorKind = "opFailed"    // a path, type or index does not suit the data
 	UnknownOp   ErrorKind = "unknownOp"   // no such operation, or not one that the store allows
 	InvalidArgs ErrorKind = "invalidArgs" // an argument is wrong whatever the data
-	Raised      ErrorKind = "error"       // a body or rule failed, or the rules never settled
+	Raised      ErrorKind = "error"       // a body or rule failed, or the rules did not converge
 	Rejected    ErrorKind = "rejected"    // a guard refused, or the path is derived
 	ReadOnly    ErrorKind = "readOnly"    // the transaction no longer takes writes
 	Busy        ErrorKind = "busy"        // too many conflicts, or over the call budget

@@ -23,10 +23,10 @@ import (
 // A link is one server's way to the catalog, with faults that a test can switch on.
 type link struct {
 	backend.Backend
-	down, deaf, loseAnswer atomic.Bool
-	reads                  atomic.Int64
-	beforeCommit           func()
-	afterRead              func()
+	down, dropNotices, loseAnswer atomic.Bool
+	reads                         atomic.Int64
+	beforeCommit                  func()
+	afterRead                     func()
 }
 
 func (l *link) Read(ctx context.Context, ref backend.Ref) (backend.Row, error) {
@@ -54,7 +54,7 @@ func (l *link) Commit(ctx context.Context, writes []backend.Write) (backend.Rev,
 
 func (l *link) Follow(fn func(backend.Notice)) func() {
 	return l.Backend.Follow(func(n backend.Notice) {
-		if !l.deaf.Load() {
+		if !l.dropNotices.Load() {
 			fn(n)
 		}
 	})
@@ -123,8 +123,8 @@ func (s *server) observe() (stop func()) {
 	return stop
 }
 
-// news returns what has been heard since the last call.
-func (s *server) news() string {
+// delivered returns what observers and reports have received since the last call.
+func (s *server) delivered() string {
 	synctest.Wait()
 	s.hub.Deliver()
 	defer func() { s.heard = nil }()
@@ -192,24 +192,24 @@ func TestObserversHearOtherServers(t *testing.T) {
 		s[0].observe()
 		stop := s[1].observe()
 		s[0].add("g", 5, "ada")
-		expect(t, s[0].news(), "0>5 #1 ada dues")
-		expect(t, s[1].news(), "0>5 #1 ada dues")
+		expect(t, s[0].delivered(), "0>5 #1 ada dues")
+		expect(t, s[1].delivered(), "0>5 #1 ada dues")
 
-		s[1].deaf.Store(true)
+		s[1].dropNotices.Store(true)
 		s[0].add("g", 1, "ada")
-		expect(t, s[1].news(), "")
+		expect(t, s[1].delivered(), "")
 		time.Sleep(30 * time.Second)
-		expect(t, s[1].news(), "5>6 #2 ada dues")
+		expect(t, s[1].delivered(), "5>6 #2 ada dues")
 
-		s[1].deaf.Store(false)
+		s[1].dropNotices.Store(false)
 		expect(t, s[0].Delete(t.Context(), "g"), nil)
-		expect(t, s[1].news(), "6>0 #0  ")
+		expect(t, s[1].delivered(), "6>0 #0  ")
 
 		stop()
 		reads := s[1].reads.Load()
 		s[0].add("g", 1, "ada")
 		time.Sleep(time.Hour)
-		expect(t, s[1].news(), "")
+		expect(t, s[1].delivered(), "")
 		expect(t, s[1].reads.Load(), reads)
 	})
 }
@@ -220,10 +220,10 @@ func TestAnObserverOutlastsAnOutage(t *testing.T) {
 		s[1].down.Store(true)
 		s[0].add("g", 5, "ada")
 		time.Sleep(10 * time.Second)
-		expect(t, s[1].news(), "could not read an observed value again: the catalog is down")
+		expect(t, s[1].delivered(), "could not read an observed value again: the catalog is down")
 		s[1].down.Store(false)
-		time.Sleep(2 * failurePause)
-		expect(t, s[1].news(), "0>5 #1 ada dues")
+		time.Sleep(2 * retryDelay)
+		expect(t, s[1].delivered(), "0>5 #1 ada dues")
 	})
 }
 
@@ -250,11 +250,11 @@ func TestAFailedRefreshServesTheStaleValue(t *testing.T) {
 		time.Sleep(time.Minute)
 		expect(t, s[0].balance(), "stale 5")
 		expect(t, s[0].balance(), "stale 5")
-		expect(t, s[0].news(), "serving a stale value, because it could not be read again: the catalog is down")
+		expect(t, s[0].delivered(), "serving a stale value, because it could not be read again: the catalog is down")
 		expect(t, s[1].balance(), "unavailable")
 		expect(t, kind(s[0].add("g", 1, "ada")), Adapter)
 		s[0].down.Store(false)
-		time.Sleep(failurePause)
+		time.Sleep(retryDelay)
 		expect(t, s[0].balance(), "5")
 	})
 }
@@ -346,6 +346,6 @@ func TestTheCacheIsBoundedAndKeepsObservedKeys(t *testing.T) {
 			t.Errorf("%d values are cached", kept)
 		}
 		s[1].add("g", 5, "ada")
-		expect(t, s[0].news(), "0>5 #1 ada dues")
+		expect(t, s[0].delivered(), "0>5 #1 ada dues")
 	})
 }

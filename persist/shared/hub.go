@@ -18,7 +18,7 @@ import (
 // topic begins the topic of a notice whose payload is a key that has changed.
 const topic = "shared/"
 
-// A Hub holds the shared stores of one server, and what their observers have yet to hear.
+// A Hub holds the shared stores of one server, and the changes queued for their observers.
 type Hub struct {
 	db       *persist.DB
 	wake     func()
@@ -38,7 +38,7 @@ type Hub struct {
 func NewHub(db *persist.DB, wake func()) *Hub {
 	h := &Hub{db: db, wake: wake, stores: map[string][]*Store{}, ops: map[string]*Op{}}
 	h.life, h.stop = context.WithCancel(context.Background())
-	h.unfollow = db.Backend().Follow(h.hear)
+	h.unfollow = db.Backend().Follow(h.onNotice)
 	return h
 }
 
@@ -79,19 +79,20 @@ func (h *Hub) enqueue(fn func()) {
 	}
 }
 
-func (h *Hub) hear(notice backend.Notice) {
+// onNotice invalidates the key that another server wrote, or every key if notices were lost.
+func (h *Hub) onNotice(notice backend.Notice) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if notice.Topic != "" {
 		for _, s := range h.stores[notice.Topic] {
-			s.cache[string(notice.Payload)].outdate()
+			s.cache[string(notice.Payload)].invalidate()
 		}
 		return
 	}
 	for _, stores := range h.stores {
 		for _, s := range stores {
 			for _, e := range s.cache {
-				e.outdate()
+				e.invalidate()
 			}
 		}
 	}

@@ -20,11 +20,15 @@ type observer struct {
 	stopped atomic.Bool
 }
 
-func (o *observer) tell(key string, before, after Snapshot, record *Record) {
+func (o *observer) notify(key string, before, after Snapshot, record *Record) {
 	if o.stopped.Load() {
 		return
 	}
-	old, now, err := across(before, after, o.path)
+	var now jsontext.Value
+	old, err := before.At(o.path)
+	if err == nil {
+		now, err = after.At(o.path)
+	}
 	if err != nil {
 		after.store.Report(key, err)
 	} else if !jsontext.Equal(old, now) {
@@ -34,10 +38,10 @@ func (o *observer) tell(key string, before, after Snapshot, record *Record) {
 
 // Observe has Deliver call fn whenever the part at path has changed, on this
 // server or another, until stop is called. Writes that another server makes in
-// quick succession may be heard as one.
+// quick succession may arrive as one.
 //
 // It reads the key first. If that fails it tries again in the background, and
-// changes are heard from the first read that succeeds.
+// changes are reported from the first read that succeeds.
 func (s *Store) Observe(ctx context.Context, key string, path jsontext.Path, fn func(now, old jsontext.Value, record *Record)) (stop func(), err error) {
 	if err := persist.CheckKey(key); err != nil {
 		return nil, err
@@ -52,19 +56,19 @@ func (s *Store) Observe(ctx context.Context, key string, path jsontext.Path, fn 
 	s.hub.mu.Lock()
 	defer s.hub.mu.Unlock()
 	e.observers = append(e.observers, o)
-	if e.hint == nil && s.db.Fleet() {
-		hint := make(chan struct{}, 1)
-		e.hint = hint
+	if e.refresh == nil && s.poll > 0 {
+		refresh := make(chan struct{}, 1)
+		e.refresh = refresh
 		e.pins++
 		if e.expires.IsZero() {
-			hint <- struct{}{}
+			refresh <- struct{}{}
 		}
-		s.db.Go(func(ctx context.Context) { s.watch(ctx, key, e, hint) })
+		s.db.Go(func(ctx context.Context) { s.watch(ctx, key, e, refresh) })
 	}
-	return func() { s.forget(e, o) }, nil
+	return func() { s.unobserve(e, o) }, nil
 }
 
-func (s *Store) forget(e *entry, o *observer) {
+func (s *Store) unobserve(e *entry, o *observer) {
 	if o.stopped.Swap(true) {
 		return
 	}
@@ -72,20 +76,19 @@ func (s *Store) forget(e *entry, o *observer) {
 	s.hub.mu.Lock()
 	defer s.hub.mu.Unlock()
 	e.observers = slices.DeleteFunc(e.observers, func(other *observer) bool { return other == o })
-	if len(e.observers) == 0 && e.hint != nil {
-		close(e.hint)
-		e.hint = nil
+	if len(e.observers) == 0 && e.refresh != nil {
+		close(e.refresh)
+		e.refresh = nil
 	}
 }
 
-// watch reads an observed key on each hint, and once in each cache lifetime in
-// case a notice was lost. These reads are not counted against the call budget.
-func (s *Store) watch(ctx context.Context, key string, e *entry, hint <-chan struct{}) {
+// watch reads an observed key when it is invalidated, and at each poll in case a
+// notice was lost. These reads are not counted against the call budget.
+func (s *Store) watch(ctx context.Context, key string, e *entry, refresh <-chan struct{}) {
 	defer s.unpin(e)
-	period := max(s.config.CacheTTL, minPoll)
-	for pause, failing := period, false; ; {
+	for pause, failing := s.poll, false; ; {
 		select {
-		case _, observed := <-hint:
+		case _, observed := <-refresh:
 			if !observed {
 				return
 			}
@@ -99,8 +102,8 @@ func (s *Store) watch(ctx context.Context, key string, e *entry, hint <-chan str
 		if err != nil && !failing && ctx.Err() == nil {
 			s.Report(key, fmt.Errorf("could not read an observed value again: %w", err))
 		}
-		if pause, failing = period, err != nil; failing {
-			pause = failurePause
+		if pause, failing = s.poll, err != nil; failing {
+			pause = retryDelay
 		}
 	}
 }

@@ -8,33 +8,33 @@ import (
 	"moudserver/internal/jsontext"
 )
 
-// begin notes an operation, and reports whether it should go on.
+// begin records an operation, and reports whether it should go on.
 func (tx *Tx) begin(name string, path jsontext.Path) bool {
-	if !tx.open() {
+	if !tx.writable() {
 		return false
 	}
 	tx.ops = append(tx.ops, Use{name, path})
 	return true
 }
 
-// allows reports whether v may be put at path, below so many more tables.
-func (tx *Tx) allows(path jsontext.Path, below int, v jsontext.Value) bool {
+// allows reports whether v may be stored some levels below path.
+func (tx *Tx) allows(path jsontext.Path, levels int, v jsontext.Value) bool {
 	depth, size := v.Measure()
-	tx.grow(size)
+	tx.checkSize(size)
 	switch {
 	case tx.store.config.derivedAt(path) >= 0:
 		tx.refuse(Rejected, path[:1], "is derived, so it cannot be written")
 	case tx.rule != nil && !slices.ContainsFunc(tx.rule.Writes, func(outer jsontext.Path) bool { return inside(path, outer) }):
 		tx.refuse(Raised, path, fmt.Sprintf("is not among the fields that %v may write", tx.rule))
-	case len(path)+below+depth > maxDepth:
+	case len(path)+levels+depth > maxDepth:
 		tx.refuse(OpFailed, path, fmt.Sprintf("would be nested more than %d deep", maxDepth))
 	}
 	return tx.err == nil
 }
 
-// grow fails the transaction once its value is far too large. Copies share
-// memory, so a few writes could otherwise make one that fills it when encoded.
-func (tx *Tx) grow(size int) {
+// checkSize fails the transaction once its value is far too large. Copies share
+// memory, so a few writes could otherwise make a value that exhausts it when encoded.
+func (tx *Tx) checkSize(size int) {
 	limit := tx.store.sizeLimit()
 	if tx.written += size; tx.written > limit {
 		if _, total := tx.draft.At(nil).Measure(); max(total, size) > limit {
@@ -45,7 +45,7 @@ func (tx *Tx) grow(size int) {
 }
 
 func (tx *Tx) refuse(kind ErrorKind, path jsontext.Path, reason string) {
-	tx.Fail(classify(kind, faultAt(path, reason)))
+	tx.Fail(classify(kind, pathError(path, reason)))
 }
 
 // put replaces the part at path.
@@ -93,7 +93,7 @@ func (tx *Tx) Update(path jsontext.Path, fn func(jsontext.Value) (jsontext.Value
 	}
 }
 
-// Remove removes the part at path. A list closes up.
+// Remove removes the part at path. Later items of a list move down.
 func (tx *Tx) Remove(path jsontext.Path) {
 	if tx.begin("remove", path) {
 		tx.put(path, jsontext.Value{})
@@ -153,7 +153,7 @@ func amount(path jsontext.Path, v jsontext.Value) (float64, error) {
 	if n, ok := v.Number(); ok || v.IsNil() {
 		return n, nil
 	}
-	return 0, faultAt(path, fmt.Sprintf("is %s, not a number", v.Kind()))
+	return 0, pathError(path, fmt.Sprintf("is %s, not a number", v.Kind()))
 }
 
 // Append adds v to the end of the list at path.

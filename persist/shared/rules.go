@@ -43,42 +43,42 @@ func (c *Config) orderRules() ([]Rule, error) {
 
 	reactions := slices.Clone(rules[len(c.Bundles):])
 	rules = rules[:len(c.Bundles)]
-	placed := make([]bool, len(reactions))
-	var place func(i int, trail []int) error
-	place = func(i int, trail []int) error {
-		if start := slices.Index(trail, i); start >= 0 {
+	visited := make([]bool, len(reactions))
+	var visit func(i int, stack []int) error
+	visit = func(i int, stack []int) error {
+		if start := slices.Index(stack, i); start >= 0 {
 			var names []string
-			for _, j := range append(trail[start:], i) {
+			for _, j := range append(stack[start:], i) {
 				names = append(names, fmt.Sprintf("%q", reactions[j].Name))
 			}
 			return fmt.Errorf("reactions follow each other in a cycle: %s", strings.Join(names, " follows "))
 		}
-		if placed[i] {
+		if visited[i] {
 			return nil
 		}
 		watched := c.stored(reactions[i].Watches)
 		for j, other := range reactions {
 			if overlap(other.Writes, watched) {
-				if err := place(j, append(trail, i)); err != nil {
+				if err := visit(j, append(stack, i)); err != nil {
 					return err
 				}
 			}
 		}
-		placed[i] = true
+		visited[i] = true
 		rules = append(rules, reactions[i])
 		return nil
 	}
 	for i := range reactions {
-		if err := place(i, nil); err != nil {
+		if err := visit(i, nil); err != nil {
 			return nil, err
 		}
 	}
 	return rules, nil
 }
 
-// settle runs each rule whose watched fields have changed since it last ran,
+// runRules runs each rule whose watched fields have changed since it last ran,
 // round after round, until none has.
-func (tx *Tx) settle() {
+func (tx *Tx) runRules() {
 	rules := tx.store.rules
 	seen := slices.Repeat([]Snapshot{tx.before}, len(rules))
 	for round, ran := 0, true; ran; round++ {

@@ -76,9 +76,9 @@ func (p *Proxy) URL(direct string) string {
 // Cut closes every connection.
 func (p *Proxy) Cut() { p.closeLinks(func(*link) bool { return true }) }
 
-// Deafen closes the connections that listen for notices, and any that try to,
+// BlockListen closes the connections that listen for notices, and any that try to,
 // until it is called with false.
-func (p *Proxy) Deafen(blocked bool) {
+func (p *Proxy) BlockListen(blocked bool) {
 	p.mu.Lock()
 	p.noListen = blocked
 	p.mu.Unlock()

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"moudserver/persist"
 	"moudserver/persist/backend"
 )
 
+// anyBytes uses awkward names and keys, the last as long as a store's name can be.
 func anyBytes(f *fixture) {
-	texts := []string{"a", "A", "a\x00", "a\x00b", "\xff\xfe", "é", "1", "1.0", "%_", "'; --", "2024-01-01 00:00:00", strings.Repeat("𝄞", persist.MaxStoreName)}
+	texts := []string{"a", "A", "a\x00", "a\x00b", "\xff\xfe", "é", "1", "1.0", "%_", "'; --", "2024-01-01 00:00:00", strings.Repeat("𝄞", 100)}
 	frame := backend.Compress([]byte(`"` + strings.Repeat("x", 1<<16) + `"`))
 	value := func(i, j int) string {
 		return []string{fmt.Sprintf(`{"b":%d, "a":[-0,1e308,"\u0000\udcff"]}`, i), fmt.Sprintf("%d.0", i), string(frame)}[j%3]
@@ -87,7 +87,7 @@ func revisions(f *fixture) {
 
 func (f *fixture) refused(want error, writes ...backend.Write) {
 	f.Helper()
-	if _, err := f.storage.Commit(f.Context(), writes); !errors.Is(err, want) {
+	if _, err := f.first.Commit(f.Context(), writes); !errors.Is(err, want) {
 		f.Fatalf("Commit returned %v, want %v", err, want)
 	}
 }
@@ -160,21 +160,21 @@ func keysOf(rows []backend.Row) (keys []string) {
 }
 
 func notices(f *fixture) {
-	follow := func(storage backend.Backend) (chan backend.Notice, func()) {
-		heard := make(chan backend.Notice, 1024)
-		return heard, storage.Follow(func(notice backend.Notice) {
+	follow := func(b backend.Backend) (chan backend.Notice, func()) {
+		received := make(chan backend.Notice, 1024)
+		return received, b.Follow(func(notice backend.Notice) {
 			if notice.Topic != "" {
-				heard <- notice
+				received <- notice
 			}
 		})
 	}
 	// A notice may be lost, so it is sent until it arrives.
-	deliver := func(notice backend.Notice, heard chan backend.Notice) {
+	deliver := func(notice backend.Notice, received chan backend.Notice) {
 		for range 500 {
-			f.check(f.storage.Notify(f.Context(), notice))
+			f.check(f.first.Notify(f.Context(), notice))
 			for again := time.After(20 * time.Millisecond); again != nil; {
 				select {
-				case got := <-heard:
+				case got := <-received:
 					if got.Topic == notice.Topic {
 						equal(f, "notice", got, notice)
 						return
@@ -186,7 +186,7 @@ func notices(f *fixture) {
 		}
 		f.Fatalf("the notice %q never arrived", notice.Topic)
 	}
-	own, stopOwn := follow(f.storage)
+	own, stopOwn := follow(f.first)
 	defer stopOwn()
 	other, stopOther := follow(f.peer())
 	largest := backend.Notice{Topic: "t\x00\xff", Payload: bytes.Repeat([]byte{0xff}, backend.MaxNotice-3)}

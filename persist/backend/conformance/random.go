@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"testing"
 
 	"moudserver/persist/backend"
 )
@@ -46,7 +47,7 @@ func (w *Walk) check(err error) {
 }
 
 // Write commits one random batch, which may conflict.
-func (w *Walk) Write(storage backend.Backend) {
+func (w *Walk) Write(b backend.Backend) {
 	var writes []backend.Write
 	for range pick(w, 1, 1, 2, 6) {
 		write := w.randomWrite()
@@ -55,7 +56,7 @@ func (w *Walk) Write(storage backend.Backend) {
 		}
 	}
 	sent := slices.Clone(writes)
-	rev, err := storage.Commit(context.Background(), sent)
+	rev, err := b.Commit(context.Background(), sent)
 	if !w.Model.Accepts(writes) {
 		equal(w.t, fmt.Sprintf("%+v conflicts (%v)", writes, err), errors.Is(err, backend.ErrConflict), true)
 		return
@@ -87,21 +88,21 @@ func (w *Walk) randomWrite() backend.Write {
 }
 
 // Read makes one random call that changes nothing.
-func (w *Walk) Read(storage backend.Backend) {
+func (w *Walk) Read(b backend.Backend) {
 	ctx, space, key := context.Background(), pick(w, randomSpaces...), pick(w, randomKeys...)
 	switch call := w.rng.IntN(10); {
 	case call < 3:
-		got, err := storage.Read(ctx, space.Ref(key))
+		got, err := b.Read(ctx, space.Ref(key))
 		w.check(err)
 		want := w.Model[space.Ref(key)]
 		got.Key, want.Key = "", ""
 		equal(w.t, fmt.Sprintf("Read %v %q", space, key), got, want)
 	case call < 4:
-		got, err := storage.Spaces(ctx, space.Kind)
+		got, err := b.Spaces(ctx, space.Kind)
 		w.check(err)
 		equalLists(w.t, "Spaces", got, w.Model.Spaces(space.Kind))
 	case call < 6 || !space.Kind.Scored():
-		w.scan(storage, space, backend.Span{
+		w.scan(b, space, backend.Span{
 			Prefix: pick(w, "", "", "a", "b", key), After: pick(w, "", pick(w, randomKeys...)),
 			Limit: pick(w, 1, 2, 3, 100), Reverse: pick(w, false, true), KeysOnly: pick(w, false, false, true),
 		})
@@ -113,14 +114,14 @@ func (w *Walk) Read(storage backend.Backend) {
 				Min: pick(w, math.Inf(-1), pick(w, randomScores...)), Max: pick(w, math.Inf(1), pick(w, randomScores...)),
 			}
 		}
-		got, err := storage.Rank(ctx, space, query)
+		got, err := b.Rank(ctx, space, query)
 		w.check(err)
 		equalLists(w.t, fmt.Sprintf("Rank %+v", query), got, w.Model.Rank(space, query))
 	}
 }
 
-func (w *Walk) scan(storage backend.Backend, space backend.Space, span backend.Span) {
-	got, err := storage.Scan(context.Background(), space, span)
+func (w *Walk) scan(b backend.Backend, space backend.Space, span backend.Span) {
+	got, err := b.Scan(context.Background(), space, span)
 	w.check(err)
 	what, want := fmt.Sprintf("Scan %v %#v", space, span), w.Model.Scan(space, span)
 	if span.KeysOnly {
@@ -131,9 +132,9 @@ func (w *Walk) scan(storage backend.Backend, space backend.Space, span backend.S
 }
 
 // ReadAll compares every row.
-func (w *Walk) ReadAll(storage backend.Backend) {
+func (w *Walk) ReadAll(b backend.Backend) {
 	for _, space := range randomSpaces {
-		w.scan(storage, space, backend.Span{Limit: 100})
+		w.scan(b, space, backend.Span{Limit: 100})
 	}
 }
 
@@ -143,16 +144,19 @@ func (w *Walk) DropVolatile() {
 }
 
 func matchesModel(f *fixture) {
-	walk := NewWalk(f, 1)
+	walk, steps := NewWalk(f, 1), 200
+	if testing.Short() {
+		steps = 40 // under a fleet each waits for an fsync
+	}
 	for range 4 {
-		for range 200 {
-			walk.Write(pick(walk, f.storage, f.peer()))
-			walk.Read(f.storage)
+		for range steps {
+			walk.Write(pick(walk, f.first, f.peer()))
+			walk.Read(f.first)
 			walk.Read(f.peer())
 		}
 		if f.restart() && !f.Shared {
 			walk.DropVolatile()
 		}
-		walk.ReadAll(f.storage)
+		walk.ReadAll(f.first)
 	}
 }

@@ -1,4 +1,5 @@
-// Package conformance is the suite that every backend.Backend passes.
+// Package conformance is the test suite that every backend.Backend passes, with a
+// model and a clock that other tests use too.
 package conformance
 
 import (
@@ -45,7 +46,7 @@ func Run(t *testing.T, newSubject func(t testing.TB) Subject) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			f := &fixture{T: t, Subject: newSubject(t)}
-			f.storage = f.Open(t)
+			f.first = f.Open(t)
 			defer f.close()
 			c.run(f)
 		})
@@ -61,8 +62,8 @@ var (
 type fixture struct {
 	*testing.T
 	Subject
-	storage backend.Backend
-	second  backend.Backend
+	first  backend.Backend
+	second backend.Backend
 }
 
 func (f *fixture) close() {
@@ -70,13 +71,13 @@ func (f *fixture) close() {
 		f.check(f.second.Close())
 		f.second = nil
 	}
-	f.check(f.storage.Close())
+	f.check(f.first.Close())
 }
 
 // peer returns another server's backend where there can be one.
 func (f *fixture) peer() backend.Backend {
 	if !f.Shared {
-		return f.storage
+		return f.first
 	}
 	if f.second == nil {
 		f.second = f.Open(f)
@@ -88,7 +89,7 @@ func (f *fixture) peer() backend.Backend {
 func (f *fixture) restart() bool {
 	if f.Durable {
 		f.close()
-		f.storage = f.Open(f)
+		f.first = f.Open(f)
 	}
 	return f.Durable
 }
@@ -102,7 +103,7 @@ func (f *fixture) check(err error) {
 
 func (f *fixture) commit(writes ...backend.Write) backend.Rev {
 	f.Helper()
-	rev, err := f.storage.Commit(f.Context(), writes)
+	rev, err := f.first.Commit(f.Context(), writes)
 	f.check(err)
 	return rev
 }

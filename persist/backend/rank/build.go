@@ -8,11 +8,11 @@ import (
 	"moudserver/persist/backend"
 )
 
-// fill is the most entries that a built or joined node has, which leaves it room to grow.
+// fill is the most entries that a built or merged node has, which leaves it room to grow.
 const fill = fanout * 4 / 5
 
-// A Builder makes an Index of many rows, much sooner than Put would. It is
-// soonest if they come in the byte order of their keys.
+// A Builder makes an Index of many rows, much faster than Put would. It is
+// fastest if they come in the byte order of their keys.
 type Builder struct {
 	index     *Index
 	rows      []id // as they came
@@ -121,7 +121,7 @@ func (t *tree) build(sorted column) {
 	})
 	for len(level) > 1 {
 		children := level
-		level = t.level(false, len(children), func(parent *node, i int) { t.adopt(parent, parent.count, children[i]) })
+		level = t.level(false, len(children), func(parent *node, i int) { t.insertChild(parent, parent.count, children[i]) })
 	}
 	t.root = level[0]
 }

@@ -32,7 +32,7 @@ func (x *Index) Len() int { return x.tree.size }
 // Bytes returns about how much memory the index takes: 55 bytes a row, and its key.
 func (x *Index) Bytes() int { return emptyBytes + x.tree.bytes + x.tree.nodeBytes + x.table.bytes }
 
-func (x *Index) find(key string) (id, spot) { return x.table.find(key, &x.tree.records) }
+func (x *Index) find(key string) (id, probe) { return x.table.find(key, &x.tree.records) }
 
 // Get returns the row with this key, which may be Absent.
 func (x *Index) Get(key string) backend.Row {
@@ -46,14 +46,14 @@ func (x *Index) Get(key string) backend.Row {
 // Put stores a row's score and revision, or removes its key if it is Absent.
 func (x *Index) Put(row backend.Row) {
 	t := &x.tree
-	switch old, spot := x.find(row.Key); {
+	switch old, probe := x.find(row.Key); {
 	case old == 0 && row.Exists():
 		added := t.add(row.Key, row.Score, row.Rev)
-		x.table.add(spot, added)
+		x.table.add(probe, added)
 		t.link(added, row.Score, row.Key)
 	case old == 0:
 	case !row.Exists():
-		x.remove(spot, old)
+		x.remove(probe, old)
 	case t.score(old) == row.Score:
 		t.set(old, row.Score, row.Rev)
 	default:
@@ -63,12 +63,12 @@ func (x *Index) Put(row backend.Row) {
 	}
 }
 
-func (x *Index) remove(at spot, row id) {
+func (x *Index) remove(at probe, row id) {
 	t := &x.tree
 	t.unlink(row)
 	x.table.remove(at)
 	if moved := t.remove(row); moved != row {
-		x.table.rename(t.key(row), moved, row)
+		x.table.renumber(t.key(row), moved, row)
 		leaf := t.leafOf(row)
 		leaf.rows[leaf.index(moved)] = row
 	}

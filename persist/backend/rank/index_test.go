@@ -35,10 +35,14 @@ func keyOf(i int) string {
 // join at every depth, with few ties and with many.
 func TestIndexMatchesASortedList(t *testing.T) {
 	const keys = 7000
-	for _, c := range []struct {
+	cases := []struct {
 		built, spread int
 		inOrder       bool
-	}{{0, 3, false}, {fill + 1, 1 << 30, false}, {fill*fill + 1, 40, true}, {keys, 1, false}, {keys, 900, false}, {keys, 1 << 30, true}} {
+	}{{0, 3, false}, {fill + 1, 1 << 30, false}, {fill*fill + 1, 40, true}, {keys, 1, false}, {keys, 900, false}, {keys, 1 << 30, true}}
+	if testing.Short() {
+		cases = cases[2:3] // each sorts the whole model hundreds of times
+	}
+	for _, c := range cases {
 		rng := rand.New(rand.NewPCG(uint64(c.built), 0))
 		var space backend.Space
 		model := conformance.Model{}
@@ -92,7 +96,7 @@ func TestIndexMatchesASortedList(t *testing.T) {
 				index.Put(row(i))
 			}
 		}
-		// Removal in order of rank drains one edge of the tree at a time, and the rows put meanwhile land on stale bounds.
+		// Removal in order of rank drains one edge of the tree at a time, and the rows put meanwhile meet stale bounds.
 		drain := everything
 		drain.Ascending = c.inOrder
 		for step, gone := range model.Rank(space, drain) {

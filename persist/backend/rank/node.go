@@ -2,10 +2,10 @@ package rank
 
 import "slices"
 
-// fanout is the most entries in a node. It has a leaf just fit one of the allocator's sizes.
+// fanout is the most entries in a node. With it, a leaf just fits one of the allocator's size classes.
 const fanout = 60
 
-// About what a node takes in memory, and what a branch does beside that.
+// About what a node takes in memory, and what a branch takes in addition.
 const (
 	nodeBytes   = 768
 	branchBytes = 1792 + 16*fanout
@@ -24,8 +24,8 @@ type node struct {
 	scores [fanout]float64
 }
 
-// A branch bounds each child by scores[i] and keys[i]. That pair comes after
-// everything under the child before, and after nothing under its own. The first
+// A branch bounds each child by scores[i] and keys[i]. That pair sorts after
+// every row under child i-1, and at or before every row under child i. The first
 // pair is the branch's own bound in its parent, and means nothing at the tree's edge.
 type branch struct {
 	sizes    [fanout]int32 // the rows under each child
@@ -35,8 +35,8 @@ type branch struct {
 
 func (n *node) leaf() bool { return n.branch == nil }
 
-// under returns how many rows are in the first so many entries.
-func (n *node) under(entries int32) (rows int32) {
+// rowsIn returns how many rows are under a node's first entries.
+func (n *node) rowsIn(entries int32) (rows int32) {
 	if n.leaf() {
 		return entries
 	}
@@ -52,13 +52,13 @@ func (n *node) index(row id) int32 { return int32(slices.Index(n.rows[:n.count],
 // place returns how many rows of the tree come before an entry of a leaf.
 func (n *node) place(entry int32) int {
 	for ; n.parent != nil; n = n.parent {
-		entry += n.parent.under(n.slot)
+		entry += n.parent.rowsIn(n.slot)
 	}
 	return int(entry)
 }
 
-// grow tells a leaf's ancestors that it has more rows, or fewer.
-func (n *node) grow(by int32) {
+// addToSizes changes the number of rows that a leaf's ancestors count under it.
+func (n *node) addToSizes(by int32) {
 	for ; n.parent != nil; n = n.parent {
 		n.parent.sizes[n.slot] += by
 	}
@@ -66,7 +66,7 @@ func (n *node) grow(by int32) {
 
 // above returns the first entry, from low on, whose score is not above score.
 func (n *node) above(low int32, score float64) int32 {
-	// A plain scan has its loads overlap, where each of a binary search's waits for the last.
+	// A linear scan beats a binary search here, because the CPU can overlap its loads.
 	for low+8 < n.count && n.scores[low+7] > score {
 		low += 8
 	}
@@ -92,14 +92,14 @@ func copyEntries(to *node, at int32, from *node, start, count int32) {
 	}
 }
 
-// open makes room for count entries at an index.
-func (n *node) open(at, count int32) {
+// makeRoom opens a gap of count entries at an index.
+func (n *node) makeRoom(at, count int32) {
 	copyEntries(n, at+count, n, at, n.count-at)
 	n.count += count
 }
 
-// close drops count entries at an index.
-func (n *node) close(at, count int32) {
+// removeAt drops count entries at an index.
+func (n *node) removeAt(at, count int32) {
 	copyEntries(n, at, n, at+count, n.count-at-count)
 	n.count -= count
 	if !n.leaf() {

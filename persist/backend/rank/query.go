@@ -74,14 +74,15 @@ func (t *tree) page(ascending bool, start, count int) []backend.Ranked {
 			rows = append(rows, row)
 		}
 	}
-	for i := 0; i < count; i += keysTogether {
-		t.copyKeys(page[i:], rows[i:min(i+keysTogether, count)])
+	for i := 0; i < count; i += keysPerAlloc {
+		t.copyKeys(page[i:], rows[i:min(i+keysPerAlloc, count)])
 	}
 	return page
 }
 
-// keysTogether is how many keys of a page share an allocation, which keeping one of them keeps.
-const keysTogether = 16
+// keysPerAlloc is how many keys of a page share an allocation. A caller that keeps one
+// key keeps them all in memory.
+const keysPerAlloc = 16
 
 func (t *tree) copyKeys(page []backend.Ranked, rows []id) {
 	size := 0
@@ -97,7 +98,7 @@ func (t *tree) copyKeys(page []backend.Ranked, rows []id) {
 	}
 }
 
-// A cursor finds rows by their places, soonest when one is near the last.
+// A cursor finds rows by their places, fastest when one is near the last.
 type cursor struct {
 	tree  *tree
 	leaf  *node

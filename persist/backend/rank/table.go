@@ -33,22 +33,22 @@ type slot struct {
 	row  id // 0 if the slot is free
 }
 
-// A spot is where a key is in the table, or would be added.
-type spot struct {
+// A probe is where a key is in the table, or would be added.
+type probe struct {
 	shard *shard
 	hash  uint32
 	at    uint32
 }
 
-func (t *table) home(hash uint64) spot {
+func (t *table) home(hash uint64) probe {
 	s := &t.shards[hash>>32%shards]
-	return spot{s, uint32(hash), uint32(hash) & s.mask()}
+	return probe{s, uint32(hash), uint32(hash) & s.mask()}
 }
 
 func (s *shard) mask() uint32 { return uint32(len(s.slots) - 1) }
 
 // find returns the record of a key, or 0.
-func (t *table) find(key string, records *records) (id, spot) {
+func (t *table) find(key string, records *records) (id, probe) {
 	p := t.home(maphash.String(t.seed, key))
 	for slots := p.shard.slots; len(slots) > 0 && slots[p.at].row != 0; p.at = (p.at + 1) & p.shard.mask() {
 		if s := slots[p.at]; s.hash == p.hash && string(records.key(s.row)) == key {
@@ -58,8 +58,8 @@ func (t *table) find(key string, records *records) (id, spot) {
 	return 0, p
 }
 
-// rename gives the record of a key a new id.
-func (t *table) rename(key []byte, from, to id) {
+// renumber gives the record of a key a new id.
+func (t *table) renumber(key []byte, from, to id) {
 	p := t.home(maphash.Bytes(t.seed, key))
 	for p.shard.slots[p.at].row != from {
 		p.at = (p.at + 1) & p.shard.mask()
@@ -68,7 +68,7 @@ func (t *table) rename(key []byte, from, to id) {
 }
 
 // add stores a record where find did not find its key.
-func (t *table) add(p spot, row id) {
+func (t *table) add(p probe, row id) {
 	s := p.shard
 	if s.used++; 4*s.used > 3*len(s.slots) {
 		t.resize(s, max(2*len(s.slots), minSlots))
@@ -83,14 +83,14 @@ func (t *table) fill(rows []id, records *records) {
 			t.resize(&t.shards[i], 1<<bits.Len(uint(each*4/3)))
 		}
 	}
-	// With the hashes worked out first, the waits for the slots overlap.
-	var spots [256]spot
-	for batch := range slices.Chunk(rows, len(spots)) {
+	// With the hashes worked out first, the cache misses on the slots overlap.
+	var probes [256]probe
+	for batch := range slices.Chunk(rows, len(probes)) {
 		for i, row := range batch {
-			spots[i] = t.home(maphash.Bytes(t.seed, records.key(row)))
+			probes[i] = t.home(maphash.Bytes(t.seed, records.key(row)))
 		}
 		for i, row := range batch {
-			t.add(spots[i], row)
+			t.add(probes[i], row)
 		}
 	}
 }
@@ -104,7 +104,7 @@ func (s *shard) place(item slot) {
 }
 
 // remove frees a slot, and moves back those that had been pushed past it.
-func (t *table) remove(p spot) {
+func (t *table) remove(p probe) {
 	s, free, mask := p.shard, p.at, p.shard.mask()
 	for at := (free + 1) & mask; s.slots[at].row != 0; at = (at + 1) & mask {
 		if pushed := (at - s.slots[at].hash) & mask; pushed >= (at-free)&mask {

@@ -43,7 +43,7 @@ func (t *tree) search(score float64, key string) (*node, int32) {
 		}
 		low := n.above(first, score)
 		for high := n.count; low < high && n.scores[low] == score; {
-			if mid := (low + high) / 2; n.scores[mid] == score && t.passes(key, n, mid) {
+			if mid := (low + high) / 2; n.scores[mid] == score && t.sortsAfter(key, n, mid) {
 				low = mid + 1
 			} else {
 				high = mid
@@ -56,8 +56,8 @@ func (t *tree) search(score float64, key string) (*node, int32) {
 	}
 }
 
-// passes reports whether a key belongs after an entry with its score, or under it.
-func (t *tree) passes(key string, n *node, entry int32) bool {
+// sortsAfter reports whether a key belongs after an entry with its score, or under it.
+func (t *tree) sortsAfter(key string, n *node, entry int32) bool {
 	if n.leaf() {
 		return string(t.key(n.rows[entry])) < key
 	}
@@ -80,9 +80,9 @@ func (t *tree) seek(place int) (leaf *node, first int) {
 // link puts a record in the tree.
 func (t *tree) link(row id, score float64, key string) {
 	n, at := t.search(score, key)
-	n.open(at, 1)
+	n.makeRoom(at, 1)
 	n.rows[at], n.scores[at], *t.leaf(row) = row, score, n.number
-	n.grow(1)
+	n.addToSizes(1)
 	t.size++
 	for ; n.count == fanout; n = n.parent {
 		t.split(n)
@@ -92,11 +92,11 @@ func (t *tree) link(row id, score float64, key string) {
 // unlink takes a record out of the tree.
 func (t *tree) unlink(row id) {
 	n := t.leafOf(row)
-	n.close(n.index(row), 1)
-	n.grow(-1)
+	n.removeAt(n.index(row), 1)
+	n.addToSizes(-1)
 	t.size--
 	for n.parent != nil && n.count < fanout/4 {
-		n = t.refill(n)
+		n = t.rebalance(n)
 	}
 	if old := t.root; !old.leaf() && old.count == 1 {
 		t.root, old.children[0].parent = old.children[0], nil
@@ -107,40 +107,40 @@ func (t *tree) unlink(row id) {
 func (t *tree) split(n *node) {
 	if n.parent == nil {
 		t.root = t.newNode(false)
-		t.adopt(t.root, 0, n)
+		t.insertChild(t.root, 0, n)
 	}
 	right := t.newNode(n.leaf())
 	t.move(right, 0, n, fanout/2, fanout-fanout/2)
-	n.parent.sizes[n.slot] = n.under(n.count)
-	t.adopt(n.parent, n.slot+1, right)
+	n.parent.sizes[n.slot] = n.rowsIn(n.count)
+	t.insertChild(n.parent, n.slot+1, right)
 }
 
-// refill joins a node to a neighbour, or evens the two out. It returns their parent.
-func (t *tree) refill(n *node) *node {
+// rebalance merges a node with a neighbour, or moves entries between them. It returns their parent.
+func (t *tree) rebalance(n *node) *node {
 	parent, slot := n.parent, max(n.slot, 1)
 	left, right := parent.children[slot-1], parent.children[slot]
 	total := left.count + right.count
 	switch half := total / 2; {
 	case total <= fill:
 		t.move(left, left.count, right, 0, right.count)
-		parent.close(slot, 1)
+		parent.removeAt(slot, 1)
 		t.freeNode(right)
 	case left.count < half:
 		t.move(left, left.count, right, 0, half-left.count)
-		t.describe(right)
+		t.updateParent(right)
 	default:
 		t.move(right, 0, left, half, left.count-half)
-		t.describe(right)
+		t.updateParent(right)
 	}
-	parent.sizes[left.slot] = left.under(left.count)
+	parent.sizes[left.slot] = left.rowsIn(left.count)
 	return parent
 }
 
 // move takes count entries from one node to another.
 func (t *tree) move(to *node, at int32, from *node, start, count int32) {
-	to.open(at, count)
+	to.makeRoom(at, count)
 	copyEntries(to, at, from, start, count)
-	from.close(start, count)
+	from.removeAt(start, count)
 	if to.leaf() {
 		for _, row := range to.rows[at : at+count] {
 			*t.leaf(row) = to.number
@@ -148,16 +148,16 @@ func (t *tree) move(to *node, at int32, from *node, start, count int32) {
 	}
 }
 
-func (t *tree) adopt(parent *node, slot int32, child *node) {
-	parent.open(slot, 1)
+func (t *tree) insertChild(parent *node, slot int32, child *node) {
+	parent.makeRoom(slot, 1)
 	parent.children[slot], child.parent, child.slot = child, parent, slot
-	t.describe(child)
+	t.updateParent(child)
 }
 
-// describe sets a node's size and bound in its parent.
-func (t *tree) describe(n *node) {
+// updateParent sets a node's size and bound in its parent.
+func (t *tree) updateParent(n *node) {
 	parent := n.parent
-	parent.sizes[n.slot], parent.scores[n.slot] = n.under(n.count), n.scores[0]
+	parent.sizes[n.slot], parent.scores[n.slot] = n.rowsIn(n.count), n.scores[0]
 	if n.leaf() {
 		parent.keys[n.slot] = string(t.key(n.rows[0]))
 	} else {

@@ -9,10 +9,11 @@ import (
 	"moudserver/runtime/script"
 )
 
-// on runs fn, which does not wait. The scripts' functions that it leads to run on t.
-func on(t *vm.Thread, fn func()) { moduleOf(t).on(t, fn) }
+// withThread runs fn, which must not wait. Any script function that package shared
+// calls back meanwhile runs on t.
+func withThread(t *vm.Thread, fn func()) { moduleOf(t).withThread(t, fn) }
 
-func (m *module) on(t *vm.Thread, fn func()) {
+func (m *module) withThread(t *vm.Thread, fn func()) {
 	outer := m.thread
 	m.thread = t
 	defer func() { m.thread = outer }()
@@ -27,7 +28,7 @@ func callerOf(t *vm.Thread) caller { return caller{t.VM()} }
 
 func (c caller) env() *script.Env { return script.EnvOf(c.machine.Main()) }
 
-// call runs a function that may not wait. It must itself be called under on.
+// call runs a function that may not wait. It must itself be called inside withThread.
 func (c caller) call(what string, fn vm.Value, args ...vm.Value) (first, second vm.Value, err error) {
 	t := modules.Of(c.env()).thread
 	var results []vm.Value

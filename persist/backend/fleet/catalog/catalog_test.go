@@ -109,7 +109,7 @@ func (s server) top() []backend.Ranked {
 	return rows
 }
 
-func (s server) hear() <-chan backend.Notice {
+func (s server) follow() <-chan backend.Notice {
 	heard := make(chan backend.Notice, 100)
 	s.t.Cleanup(s.Follow(func(n backend.Notice) { heard <- n }))
 	return heard
@@ -182,7 +182,7 @@ func TestGamesAreApart(t *testing.T) {
 		a := join(t, address)
 		b, err := tryJoin(t, address, "other")
 		a.check(err)
-		heard := b.hear()
+		heard := b.follow()
 		b.top()
 		a.commit(put(saves.Ref("ada"), "1"), add("ada", 1))
 		a.check(a.Notify(t.Context(), backend.Notice{Topic: "a"}))
@@ -197,9 +197,13 @@ func TestGamesAreApart(t *testing.T) {
 
 // Each side writes only if the other has not, so exactly one may succeed.
 func TestCheckHoldsAgainstAnInsert(t *testing.T) {
+	rounds := 300
+	if testing.Short() {
+		rounds = 30 // each waits for an fsync
+	}
 	eachCatalog(t, func(t *testing.T, address string) {
 		servers := []server{join(t, address), join(t, address)}
-		for round := range 300 {
+		for round := range rounds {
 			refs := []backend.Ref{saves.Ref(fmt.Sprint(round)), leases.Ref(fmt.Sprint(round))}
 			var won [2]bool
 			together(2, func(i int) { won[i] = servers[i].commit(absent(refs[1-i]), put(refs[i], "1")) })
@@ -287,6 +291,9 @@ func TestRanksFollowOtherServers(t *testing.T) {
 }
 
 func TestAHugeBatch(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: commits 20,000 rows")
+	}
 	eachCatalog(t, func(t *testing.T, address string) {
 		s := join(t, address)
 		var writes []backend.Write

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,24 +20,24 @@ const (
 	slowestLink = 1 << 20 // bytes a second that an attempt allows for
 )
 
-type commitCall = call[[]backend.Write, outcome]
-
+// An outcome is what became of one batch of a group.
 type outcome struct {
 	rev    backend.Rev
 	scores []float64
+	err    error
 }
 
 // A writer commits groups of batches, one group at a time.
 type writer struct {
-	lane[[]backend.Write, outcome]
-	driver   Driver
-	patience time.Duration
-	last     OperationID
+	batcher[[]backend.Write, outcome]
+	driver  Driver
+	timeout time.Duration
+	last    OperationID
 }
 
-func newWriter(life *life, driver Driver, patience time.Duration) *writer {
-	w := &writer{driver: driver, patience: patience, last: OperationID{Writer: rand.Text()}}
-	w.life, w.serve, w.admit, w.writes = life, w.commit, independent, true
+func newWriter(workers *workers, driver Driver, timeout time.Duration) *writer {
+	w := &writer{driver: driver, timeout: timeout, last: OperationID{Writer: rand.Text()}}
+	w.workers, w.serve, w.admit, w.writes = workers, w.commit, independent, true
 	return w
 }
 
@@ -45,7 +46,7 @@ func (b *Backend) Commit(ctx context.Context, writes []backend.Write) (backend.R
 	if len(writes) == 0 {
 		return backend.Absent, nil
 	}
-	track := &b.urgent
+	tier := &b.urgent
 	for _, w := range writes {
 		if size := len(w.Name) + len(w.Key); size > MaxRef {
 			return 0, fmt.Errorf("a name and its key take %d bytes, and the catalog allows %d", size, MaxRef)
@@ -54,12 +55,12 @@ func (b *Backend) Commit(ctx context.Context, writes []backend.Write) (backend.R
 			return 0, err
 		}
 		if w.Kind != backend.KindServer {
-			track = &b.bulk
+			tier = &b.normal
 		}
 	}
-	// The lane may outlast this call, and so has its own copy.
-	result, err := track.writer.do(ctx, slices.Clone(writes))
-	if err != nil {
+	// The batcher may outlast this call, and so has its own copy.
+	result, err := tier.writer.do(ctx, slices.Clone(writes))
+	if err := cmp.Or(err, result.err); err != nil {
 		return 0, err
 	}
 	for i, score := range result.scores {
@@ -71,7 +72,7 @@ func (b *Backend) Commit(ctx context.Context, writes []backend.Write) (backend.R
 }
 
 // independent admits batches of which none changes a row that another names,
-// so that a driver can judge them all at once.
+// so that a driver can check them all at once.
 func independent() func([]backend.Write) bool {
 	changed := map[backend.Ref]bool{} // false for a row that is only checked
 	rows, bytes := 0, 0
@@ -102,41 +103,42 @@ func valueBytes(batches ...[]backend.Write) (total int) {
 	return total
 }
 
-func (w *writer) commit(group []*commitCall) error {
+func (w *writer) commit(batches [][]backend.Write) ([]outcome, error) {
 	w.last.Number++
-	answer, err := w.attempt(asks(group))
+	answer, err := w.attempt(batches)
 	if errors.Is(err, ErrNoAnswer) {
-		answer, err = w.settle(err)
+		answer, err = w.resolve(err)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for i, c := range group {
-		c.answer.rev = answer.Rev + backend.Rev(i)
+	outcomes := make([]outcome, len(batches))
+	for i, batch := range batches {
+		outcomes[i].rev = answer.Rev + backend.Rev(i)
 		if len(answer.Scores) > 0 {
-			c.answer.scores, answer.Scores = answer.Scores[:len(c.ask)], answer.Scores[len(c.ask):]
+			outcomes[i].scores, answer.Scores = answer.Scores[:len(batch)], answer.Scores[len(batch):]
 		}
 	}
 	for _, i := range answer.Overflows {
-		group[i].err = backend.ErrNotFinite
+		outcomes[i].err = backend.ErrNotFinite
 	}
 	for _, i := range answer.Conflicts {
-		group[i].err = backend.ErrConflict
+		outcomes[i].err = backend.ErrConflict
 	}
-	return nil
+	return outcomes, nil
 }
 
 func (w *writer) attempt(batches [][]backend.Write) (Answer, error) {
 	sending := time.Duration(valueBytes(batches...)) * time.Second / slowestLink
-	ctx, cancel := context.WithTimeout(w.life.ctx, w.patience+sending)
+	ctx, cancel := context.WithTimeout(w.workers.ctx, w.timeout+sending)
 	defer cancel()
 	return w.driver.Apply(ctx, w.last, batches)
 }
 
-// settle learns what became of the group whose answer was lost. It holds up the
-// lane for as long as that takes, so that no later batch can overtake the group.
-func (w *writer) settle(lost error) (Answer, error) {
-	for delay := backoff(0); delay.wait(w.life.ctx); {
+// resolve learns what became of the group whose answer was lost. It blocks the
+// writer for as long as that takes, so that no later batch can overtake the group.
+func (w *writer) resolve(lost error) (Answer, error) {
+	for delay := backoff(0); delay.wait(w.workers.ctx); {
 		switch answer, err := w.attempt(nil); {
 		case err != nil:
 		case answer.Rev != backend.Absent:
@@ -146,4 +148,9 @@ func (w *writer) settle(lost error) (Answer, error) {
 		}
 	}
 	return Answer{}, backend.ErrUncertain
+}
+
+// Bulk implements backend.Bulker. It makes one attempt, with no deadline of its own.
+func (b *Backend) Bulk(ctx context.Context, chunks backend.Chunks, verify func() error) error {
+	return b.driver.Bulk(ctx, chunks, verify)
 }

@@ -47,7 +47,7 @@ type Driver interface {
 	// one, until it fails or ctx ends.
 	Listen(ctx context.Context, ready func(), deliver func(backend.Notice)) error
 
-	// Sweep deletes expired rows, and bookkeeping that has had its time.
+	// Sweep deletes expired rows, and old entries of the driver's own logs.
 	Sweep(ctx context.Context) error
 
 	Close() error
@@ -87,14 +87,14 @@ type Answer struct {
 	Scores    []float64   // one for each write of the group, if any is scored
 }
 
-// A Cursor is a place in the history of a scored space.
+// A Cursor is a position in the log of a scored space.
 type Cursor struct {
 	Last    int64     // the changes up to this one have been seen,
 	Pending []int64   // but for these, which were still under way
 	Time    time.Time // on the database's clock
 }
 
-// CheckFormat refuses a catalog that a newer server has laid out.
+// CheckFormat refuses a catalog that a newer server has created.
 func CheckFormat(found, known int) error {
 	if found > known {
 		return fmt.Errorf("it has format %d, and this moudserver knows only up to %d; upgrade moudserver", found, known)

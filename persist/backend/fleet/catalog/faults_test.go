@@ -108,9 +108,9 @@ func TestCallsEndAtTheirDeadline(t *testing.T) {
 
 func TestADroppedListenIsReported(t *testing.T) {
 	s, proxy, _ := behindProxy(t)
-	heard := s.hear()
-	proxy.Deafen(true)
-	proxy.Deafen(false)
+	heard := s.follow()
+	proxy.BlockListen(true)
+	proxy.BlockListen(false)
 	if notice := await(t, heard); notice.Topic != "" {
 		t.Errorf("heard %q, want word of the gap", notice.Topic)
 	}
@@ -168,7 +168,7 @@ func TestHeartbeatsPassBulkWork(t *testing.T) {
 	finish := stalledCommit(t, s, direct)
 	s.commit(put(beats.Ref("me"), "1"))
 	if !s.read(beats.Ref("me")).Exists() || s.read(scores.Ref("ada")).Score != 1 {
-		t.Error("the heartbeat did not land ahead of the stalled commit")
+		t.Error("the heartbeat did not commit ahead of the stalled commit")
 	}
 	finish()
 }
@@ -187,10 +187,10 @@ func TestRanksSeeAnEarlierTransactionThatCommitsLater(t *testing.T) {
 	}
 }
 
-// forgetful is a Driver whose log has been swept since the last cursor.
-type forgetful struct{ catalog.Driver }
+// sweptLog is a Driver whose log has been swept since the last cursor.
+type sweptLog struct{ catalog.Driver }
 
-func (f forgetful) Scores(ctx context.Context, space backend.Space, since *catalog.Cursor, report func(backend.Row)) (catalog.Cursor, error) {
+func (f sweptLog) Scores(ctx context.Context, space backend.Space, since *catalog.Cursor, report func(backend.Row)) (catalog.Cursor, error) {
 	if since != nil {
 		return catalog.Cursor{Time: since.Time.Add(catalog.LogLifetime)}, nil
 	}
@@ -199,7 +199,7 @@ func (f forgetful) Scores(ctx context.Context, space backend.Space, since *catal
 
 func TestRanksReloadAfterALongPause(t *testing.T) {
 	s := join(t, addresses["file"](t))
-	paused := server{Backend: catalog.Quiet(forgetful{s.driver}), t: t}
+	paused := server{Backend: catalog.NewPassive(sweptLog{s.driver}), t: t}
 	paused.top()
 	s.commit(add("ada", 1))
 	if len(paused.top()) != 1 {

@@ -17,15 +17,15 @@ func (b *Backend) Notify(ctx context.Context, notice backend.Notice) error {
 	return err
 }
 
-func (b *Backend) sendNotices(group []*call[backend.Notice, struct{}]) error {
-	ctx, cancel := context.WithTimeout(b.life.ctx, bulkPatience)
+func (b *Backend) sendNotices(notices []backend.Notice) ([]struct{}, error) {
+	ctx, cancel := context.WithTimeout(b.workers.ctx, normalTimeout)
 	defer cancel()
-	err := b.driver.Notify(ctx, asks(group))
+	err := b.driver.Notify(ctx, notices)
 	if errors.Is(err, ErrNoAnswer) {
-		// A notice may be lost, but is never heard twice.
-		return fmt.Errorf("the notice may not have been sent: %s", err.Error())
+		// A notice may be lost, but must not arrive twice, so this error is not a transient one.
+		return nil, fmt.Errorf("the notice may not have been sent: %s", err.Error())
 	}
-	return err
+	return make([]struct{}, len(notices)), err
 }
 
 // listen reports how its first attempt went, and if that went well keeps
@@ -42,13 +42,13 @@ func (b *Backend) listen(first chan<- error) {
 		}
 		first, connected, delay = nil, true, 0
 	}
-	for delay.wait(b.life.ctx) {
-		err := b.driver.Listen(b.life.ctx, ready, b.Deliver)
+	for delay.wait(b.workers.ctx) {
+		err := b.driver.Listen(b.workers.ctx, ready, b.Deliver)
 		if first != nil {
 			first <- err
 			return
 		}
-		if connected && b.life.ctx.Err() == nil {
+		if connected && b.workers.ctx.Err() == nil {
 			b.log.Warn("lost the catalog; store calls wait while it is reconnected", "error", err)
 		}
 		connected = false

@@ -10,20 +10,18 @@ import (
 	"moudserver/persist/backend/rank"
 )
 
-// staleAfter is how old a cursor may be. The rest of LogLifetime allows for
+// maxCursorAge is how old a cursor may be. The rest of LogLifetime allows for
 // transactions that were still running when it was taken.
-const staleAfter = LogLifetime / 2
+const maxCursorAge = LogLifetime / 2
 
-type rankCall = call[backend.RankQuery, []backend.Ranked]
-
-// A board is this server's copy of the scores of one space. Before it answers a
+// A ranking is this server's copy of the scores of one space. Before it answers a
 // group of queries it catches up with the catalog, so the answers are current.
-type board struct {
-	lane[backend.RankQuery, []backend.Ranked]
+type ranking struct {
+	batcher[backend.RankQuery, []backend.Ranked]
 	backend *Backend
 	space   backend.Space
-	asked   time.Time    // guarded by Backend.mu
-	bytes   atomic.Int64 // what the index takes, or its loading
+	usedAt  time.Time    // guarded by Backend.mu
+	bytes   atomic.Int64 // what the index takes, also while it loads
 
 	index  *rank.Index // nil until it is loaded
 	cursor Cursor
@@ -33,13 +31,13 @@ type board struct {
 // and each later one reads only those that have changed.
 func (b *Backend) Rank(ctx context.Context, space backend.Space, query backend.RankQuery) ([]backend.Ranked, error) {
 	b.mu.Lock()
-	found := b.boards[space]
+	found := b.rankings[space]
 	if found == nil {
-		found = &board{backend: b, space: space}
-		found.life, found.serve = &b.life, found.answer
-		b.boards[space] = found
+		found = &ranking{backend: b, space: space}
+		found.workers, found.serve = &b.workers, found.answer
+		b.rankings[space] = found
 	}
-	found.asked = time.Now()
+	found.usedAt = time.Now()
 	b.mu.Unlock()
 	return found.do(ctx, query)
 }
@@ -48,61 +46,62 @@ func (b *Backend) Rank(ctx context.Context, space backend.Space, query backend.R
 func (b *Backend) HeapBytes() (total int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for _, board := range b.boards {
-		total += int(board.bytes.Load())
+	for _, ranking := range b.rankings {
+		total += int(ranking.bytes.Load())
 	}
 	return total
 }
 
-func (b *Backend) dropIdleBoards() {
+func (b *Backend) evictIdleRankings() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	maps.DeleteFunc(b.boards, func(_ backend.Space, board *board) bool { return time.Since(board.asked) > staleAfter })
+	maps.DeleteFunc(b.rankings, func(_ backend.Space, ranking *ranking) bool { return time.Since(ranking.usedAt) > maxCursorAge })
 }
 
-func (b *board) answer(group []*rankCall) error {
-	if b.index != nil {
-		if err := b.backend.bulk.query(b.life.ctx, bulkPatience, b.catchUp); err != nil {
-			return err
+func (r *ranking) answer(queries []backend.RankQuery) ([][]backend.Ranked, error) {
+	if r.index != nil {
+		if err := r.backend.normal.query(r.workers.ctx, normalTimeout, r.catchUp); err != nil {
+			return nil, err
 		}
 	}
-	if b.index == nil {
-		if err := b.backend.bulk.query(b.life.ctx, loadPatience, b.load); err != nil {
-			return err
+	if r.index == nil {
+		if err := r.backend.normal.query(r.workers.ctx, loadTimeout, r.load); err != nil {
+			return nil, err
 		}
 	}
-	b.bytes.Store(int64(b.index.Bytes()))
-	for _, c := range group {
-		c.answer = b.index.Query(c.ask)
+	r.bytes.Store(int64(r.index.Bytes()))
+	answers := make([][]backend.Ranked, len(queries))
+	for i, query := range queries {
+		answers[i] = r.index.Query(query)
 	}
-	return nil
+	return answers, nil
 }
 
 // catchUp keeps the old cursor if it fails part way, since applying a change twice is harmless.
-func (b *board) catchUp(ctx context.Context) error {
+func (r *ranking) catchUp(ctx context.Context) error {
 	rewritten := false
-	next, err := b.backend.driver.Scores(ctx, b.space, &b.cursor, func(row backend.Row) {
+	next, err := r.backend.driver.Scores(ctx, r.space, &r.cursor, func(row backend.Row) {
 		rewritten = rewritten || row.Key == AllKeys
-		b.index.Put(row)
+		r.index.Put(row)
 	})
 	if err != nil {
 		return err
 	}
-	if rewritten || next.Time.Sub(b.cursor.Time) > staleAfter {
-		b.index = nil
+	if rewritten || next.Time.Sub(r.cursor.Time) > maxCursorAge {
+		r.index = nil
 	}
-	b.cursor = next
+	r.cursor = next
 	return nil
 }
 
-func (b *board) load(ctx context.Context) error {
+func (r *ranking) load(ctx context.Context) error {
 	builder := rank.NewBuilder()
-	cursor, err := b.backend.driver.Scores(ctx, b.space, nil, func(row backend.Row) {
+	cursor, err := r.backend.driver.Scores(ctx, r.space, nil, func(row backend.Row) {
 		builder.Add(row)
-		b.bytes.Store(int64(builder.Bytes()))
+		r.bytes.Store(int64(builder.Bytes()))
 	})
 	if err == nil {
-		b.index, b.cursor = builder.Index(), cursor
+		r.index, r.cursor = builder.Index(), cursor
 	}
 	return err
 }

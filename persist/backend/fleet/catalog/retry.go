@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"sync"
 	"time"
 
 	"moudserver/persist/backend"
@@ -32,40 +31,33 @@ func withDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
 // since one dead connection is the most common failure.
 type backoff time.Duration
 
-// wait reports whether ctx still lasts.
+// wait sleeps, and reports whether ctx has yet to end.
 func (b *backoff) wait(ctx context.Context) bool {
 	longest := time.Duration(*b)
 	*b = backoff(min(2*longest+5*time.Millisecond, maxBackoff))
 	return sleep(ctx, longest)
 }
 
-// sleep waits from half of longest to all of it, so that servers fall out of step.
+// sleep waits from half of longest to all of it, so that servers do not retry in step.
 func sleep(ctx context.Context, longest time.Duration) bool {
 	return backend.Pause(ctx, longest-rand.N(longest/2+1))
 }
 
-// A life holds the goroutines of a Backend, until end.
-type life struct {
-	ctx    context.Context
-	cancel context.CancelFunc
-	mu     sync.Mutex
-	group  sync.WaitGroup
-}
-
-// start runs fn on a goroutine, unless the life has ended.
-func (l *life) start(fn func()) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.ctx.Err() != nil {
-		return false
+// retry runs a query until it has an answer or ctx ends.
+func retry[T any](ctx context.Context, b *Backend, kind backend.Kind, query func(context.Context) (T, error)) (result T, err error) {
+	ctx, cancel := withDeadline(ctx)
+	defer cancel()
+	for delay := backoff(0); b.workers.ctx.Err() == nil; {
+		err = b.tierOf(kind).query(ctx, normalTimeout, func(ctx context.Context) (err error) {
+			result, err = query(ctx)
+			return err
+		})
+		if !transient(err) {
+			return result, err
+		}
+		if !delay.wait(ctx) {
+			return result, abandonedError(ctx.Err(), err)
+		}
 	}
-	l.group.Go(fn)
-	return true
-}
-
-func (l *life) end() {
-	l.mu.Lock()
-	l.cancel()
-	l.mu.Unlock()
-	l.group.Wait()
+	return result, errClosed
 }

@@ -12,37 +12,21 @@ import (
 	"moudserver/persist/backend/fleet/catalog"
 )
 
-// A bulk write has the statements of a group, and then these.
-const (
-	add = logScore + 1 + iota
-	clearRange
-)
-
-var bulkQueries = append(applyQueries[:add:add],
-	"INSERT INTO rows VALUES (?1, ?2, ?3, ?5, ?6, ?7, ?8, ?4 + nullif(?9, 0), ?10)",
-	"DELETE FROM rows WHERE "+inSpace+" AND key >= ?5 AND key < ?6")
+const clearRange = "DELETE FROM rows WHERE " + inSpace + " AND key >= ?5 AND key < ?6"
 
 // Bulk implements backend.Bulker. Every other server's writes wait for it.
 func (d *Driver) Bulk(ctx context.Context, chunks backend.Chunks, verify func() error) error {
-	return d.write(ctx, bulkQueries, func(_ *sql.Tx, statements []*sql.Stmt) error {
+	return d.write(ctx, []string{takeRevisions, clearRange, addRow, putRow, logScore}, func(_ *sql.Tx, prepared statements) error {
 		var rev int64
-		if err := statements[draw].QueryRow(1).Scan(&rev); err != nil {
+		if err := prepared[takeRevisions].QueryRow(1).Scan(&rev); err != nil {
 			return err
 		}
-		scored := map[backend.Space]bool{}
-		for chunk, err := range chunks {
-			if err != nil {
-				return err
-			}
-			if err := d.writeChunk(statements, rev, chunk); err != nil {
-				return err
-			}
-			if chunk.Space.Kind.Scored() {
-				scored[chunk.Space] = true
-			}
+		scored, err := catalog.WriteChunks(chunks, func(chunk backend.Chunk) error { return d.writeChunk(prepared, rev, chunk) })
+		if err != nil {
+			return err
 		}
 		for space := range scored {
-			if _, err := statements[logScore].Exec(d.args(space, []byte(catalog.AllKeys), rev)...); err != nil {
+			if _, err := prepared[logScore].Exec(d.args(space, []byte(catalog.AllKeys), rev)...); err != nil {
 				return err
 			}
 		}
@@ -50,16 +34,16 @@ func (d *Driver) Bulk(ctx context.Context, chunks backend.Chunks, verify func() 
 	})
 }
 
-func (d *Driver) writeChunk(statements []*sql.Stmt, rev int64, chunk backend.Chunk) error {
+func (d *Driver) writeChunk(prepared statements, rev int64, chunk backend.Chunk) error {
 	for _, prefix := range chunk.Clear {
 		terms := catalog.ScanTerms(backend.Span{Prefix: prefix.Key})
-		if _, err := statements[clearRange].Exec(d.args(prefix.Space, terms.From, terms.To)...); err != nil {
+		if _, err := prepared[clearRange].Exec(d.args(prefix.Space, terms.From, terms.To)...); err != nil {
 			return err
 		}
 	}
-	store := statements[add]
+	store := prepared[addRow]
 	if chunk.Replace {
-		store = statements[put]
+		store = prepared[putRow]
 	}
 	for _, row := range chunk.Rows {
 		_, err := store.Exec(d.args(chunk.Space, []byte(row.Key), rev, row.Score, row.Schema, 0, row.Value)...)

@@ -1,5 +1,5 @@
-// Package file keeps a fleet's catalog in one SQLite file, which several
-// servers on one machine have open at once.
+// Package file is the catalog.Driver for one SQLite file, which the servers of a
+// fleet on one machine have open at once.
 package file
 
 import (
@@ -14,7 +14,6 @@ import (
 	"sync"
 	"time"
 
-	modernc "modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"moudserver/persist/backend/fleet/catalog"
@@ -27,7 +26,7 @@ const (
 
 	// SQLite's own wait for the write lock grows to 100 ms between tries, which
 	// lets a busy server starve the others' heartbeats.
-	lockPause = 500 * time.Microsecond
+	maxLockDelay = 500 * time.Microsecond
 )
 
 //go:embed schema.sql
@@ -36,14 +35,8 @@ var schema string
 // A Driver implements catalog.Driver for one game.
 type Driver struct {
 	game    string
-	readers *pool
-	writer  *pool
-}
-
-// A pool is a set of connections, with the statements prepared on it.
-type pool struct {
-	*sql.DB
-	statements sync.Map // SQL text to *sql.Stmt
+	readers *sqlite.Pool
+	writer  *sqlite.Pool
 }
 
 // Open opens the catalog at path, and creates it if it is missing. If readOnly
@@ -62,10 +55,10 @@ func Open(ctx context.Context, path, game string, readOnly bool) (*Driver, error
 		}
 	}
 	d := &Driver{game: game}
-	if d.readers, err = openPool(path, "mode=ro&_pragma=busy_timeout(5000)", catalog.Connections); err != nil {
+	if d.readers, err = sqlite.OpenPool(path, "mode=ro&_pragma=busy_timeout(5000)", catalog.Connections); err != nil {
 		return nil, err
 	}
-	d.writer, err = openPool(path, "_txlock=immediate&_pragma=busy_timeout(0)&_pragma=synchronous(full)&_pragma=journal_size_limit(67108864)", 1)
+	d.writer, err = sqlite.OpenPool(path, "_txlock=immediate&_pragma=busy_timeout(0)&_pragma=synchronous(full)&_pragma=journal_size_limit(67108864)", 1)
 	if err != nil {
 		return nil, err
 	}
@@ -97,33 +90,19 @@ func create(path string) error {
 	return file.Close()
 }
 
-func openPool(path, query string, size int) (*pool, error) {
-	dsn, err := sqlite.DSN(path, query)
-	if err != nil {
-		return nil, err
-	}
-	db, err := sql.Open("sqlite", dsn)
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(size)
-	db.SetMaxIdleConns(size)
-	return &pool{DB: db}, nil
-}
-
 func (d *Driver) setUp(ctx context.Context) error {
 	// The first check keeps a file that is not ours from being touched at all.
-	if err := untilFree(ctx, func() error { return checkFormat(ctx, d.writer) }); !errors.Is(err, catalog.ErrEmpty) {
+	if err := retryWhileBusy(ctx, func() error { return checkFormat(ctx, d.writer) }); !errors.Is(err, catalog.ErrEmpty) {
 		return err
 	}
-	err := untilFree(ctx, func() error {
+	err := retryWhileBusy(ctx, func() error {
 		_, err := d.writer.ExecContext(ctx, "PRAGMA journal_mode = wal")
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return d.write(ctx, nil, func(tx *sql.Tx, _ []*sql.Stmt) error {
+	return d.write(ctx, nil, func(tx *sql.Tx, _ statements) error {
 		if err := checkFormat(ctx, tx); !errors.Is(err, catalog.ErrEmpty) {
 			return err
 		}
@@ -154,25 +133,17 @@ func checkFormat(ctx context.Context, db querier) error {
 // Close implements catalog.Driver.
 func (d *Driver) Close() error { return errors.Join(d.readers.Close(), d.writer.Close()) }
 
-func (p *pool) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
-	if known, ok := p.statements.Load(query); ok {
-		return known.(*sql.Stmt), nil
-	}
-	statement, err := p.PrepareContext(ctx, query)
-	if err == nil {
-		p.statements.Store(query, statement)
-	}
-	return statement, err
-}
+// statements are prepared in one transaction, and found by their SQL text.
+type statements map[string]*sql.Stmt
 
 // write runs fn in a transaction, with a statement for each query. Only the wait
-// for the lock heeds ctx, so the outcome is never in doubt.
-func (d *Driver) write(ctx context.Context, queries []string, fn func(*sql.Tx, []*sql.Stmt) error) error {
-	statements := make([]*sql.Stmt, len(queries))
+// for the lock can be cancelled, so the outcome is never in doubt.
+func (d *Driver) write(ctx context.Context, queries []string, fn func(*sql.Tx, statements) error) error {
+	prepared := make(statements, len(queries))
 	var tx *sql.Tx
-	err := untilFree(ctx, func() (err error) {
-		for i, query := range queries {
-			if statements[i], err = d.writer.prepare(ctx, query); err != nil {
+	err := retryWhileBusy(ctx, func() (err error) {
+		for _, query := range queries {
+			if prepared[query], err = d.writer.Statement(ctx, query); err != nil {
 				return err
 			}
 		}
@@ -180,35 +151,32 @@ func (d *Driver) write(ctx context.Context, queries []string, fn func(*sql.Tx, [
 		return err
 	})
 	if err != nil {
-		return mark(ctx, err)
+		return classify(ctx, err)
 	}
 	defer tx.Rollback() //nolint:errcheck // does nothing after Commit
-	for i, statement := range statements {
-		statements[i] = tx.Stmt(statement)
+	for query, statement := range prepared {
+		prepared[query] = tx.Stmt(statement)
 	}
-	if err := fn(tx, statements); err != nil {
+	if err := fn(tx, prepared); err != nil {
 		return err
 	}
 	return tx.Commit()
 }
 
-// untilFree calls fn until no other server stands in its way, or ctx ends.
-func untilFree(ctx context.Context, fn func() error) error {
+// retryWhileBusy calls fn until no other server holds the lock that it needs, or ctx ends.
+func retryWhileBusy(ctx context.Context, fn func() error) error {
 	for {
 		if err := fn(); !busy(err) || ctx.Err() != nil {
 			return err
 		}
-		time.Sleep(rand.N(lockPause))
+		time.Sleep(rand.N(maxLockDelay))
 	}
 }
 
-func busy(err error) bool {
-	var failure *modernc.Error
-	return errors.As(err, &failure) && failure.Code()&0xff == sqlite3.SQLITE_BUSY
-}
+func busy(err error) bool { return sqlite.Code(err) == sqlite3.SQLITE_BUSY }
 
-// mark tells the Backend which errors are worth another attempt.
-func mark(ctx context.Context, err error) error {
+// classify wraps an error in catalog.ErrUnavailable if it is transient.
+func classify(ctx context.Context, err error) error {
 	if err != nil && (busy(err) || ctx.Err() != nil) {
 		return fmt.Errorf("%w: %w", catalog.ErrUnavailable, err)
 	}

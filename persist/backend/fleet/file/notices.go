@@ -16,10 +16,10 @@ const (
 
 // Notify implements catalog.Driver.
 func (d *Driver) Notify(ctx context.Context, notices []backend.Notice) error {
-	insert := []string{"INSERT INTO notices VALUES (NULL, ?, ?, ?, ?)"}
-	return d.write(ctx, insert, func(_ *sql.Tx, statements []*sql.Stmt) error {
+	const insert = "INSERT INTO notices VALUES (NULL, ?, ?, ?, ?)"
+	return d.write(ctx, []string{insert}, func(_ *sql.Tx, prepared statements) error {
 		for _, notice := range notices {
-			if _, err := statements[0].Exec(d.game, []byte(notice.Topic), notice.Payload, now()); err != nil {
+			if _, err := prepared[insert].Exec(d.game, []byte(notice.Topic), notice.Payload, now()); err != nil {
 				return err
 			}
 		}
@@ -31,40 +31,37 @@ func (d *Driver) Notify(ctx context.Context, notices []backend.Notice) error {
 func (d *Driver) Listen(ctx context.Context, ready func(), deliver func(backend.Notice)) error {
 	const newest = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'notices'"
 	var last int64
-	if err := d.number(ctx, newest, &last); err != nil {
+	if err := d.queryInt(ctx, newest, &last); err != nil {
 		return err
 	}
 	ready()
-	ticker := time.NewTicker(pollEvery)
-	defer ticker.Stop()
-	for {
+	for tick := time.Tick(pollEvery); ; {
 		select {
-		case <-ticker.C:
+		case <-tick:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 		err := d.query(context.Background(), "SELECT id, game, topic, payload FROM notices WHERE id > ?", []any{last},
-			func(results catalog.Results) error { return d.relay(results, &last, deliver) })
+			func(results catalog.Results) error { return d.receive(results, &last, deliver) })
 		if err != nil {
 			return err
 		}
 	}
 }
 
-func (d *Driver) relay(results catalog.Results, last *int64, deliver func(backend.Notice)) error {
-	for results.Next() {
-		var game string
-		var notice backend.Notice
-		expected := *last + 1
-		if err := results.Scan(last, &game, &notice.Topic, &notice.Payload); err != nil {
-			return err
-		}
-		if *last != expected { // swept while this server was paused
+// receive delivers this game's notices among the results, and moves last past them all.
+func (d *Driver) receive(results catalog.Results, last *int64, deliver func(backend.Notice)) error {
+	var id int64
+	var game string
+	var notice backend.Notice
+	return catalog.Each(results, []any{&id, &game, &notice.Topic, &notice.Payload}, func() error {
+		if id != *last+1 { // some were swept while this server was paused
 			deliver(backend.Notice{})
 		}
+		*last = id
 		if game == d.game {
 			deliver(notice)
 		}
-	}
-	return results.Err()
+		return nil
+	})
 }

@@ -25,16 +25,16 @@ func (d *Driver) args(space backend.Space, more ...any) []any {
 
 // query hands the results of a query to fn.
 func (d *Driver) query(ctx context.Context, query string, args []any, fn func(catalog.Results) error) error {
-	statement, err := d.readers.prepare(ctx, query)
+	statement, err := d.readers.Statement(ctx, query)
 	if err != nil {
-		return mark(ctx, err)
+		return classify(ctx, err)
 	}
 	results, err := statement.QueryContext(ctx, args...)
 	if err != nil {
-		return mark(ctx, err)
+		return classify(ctx, err)
 	}
 	defer results.Close()
-	return mark(ctx, fn(results))
+	return classify(ctx, fn(results))
 }
 
 func (d *Driver) eachRow(ctx context.Context, query string, args []any, fn func(backend.Row)) error {
@@ -53,12 +53,12 @@ func (d *Driver) readRow(statement *sql.Stmt, ref backend.Ref) (backend.Row, err
 
 // Read implements catalog.Driver.
 func (d *Driver) Read(ctx context.Context, refs []backend.Ref) ([]backend.Row, error) {
-	statement, err := d.readers.prepare(ctx, selectRow)
+	statement, err := d.readers.Statement(ctx, selectRow)
 	rows := make([]backend.Row, len(refs))
 	for i := 0; i < len(refs) && err == nil; i++ {
 		rows[i], err = d.readRow(statement, refs[i])
 	}
-	return rows, mark(ctx, err)
+	return rows, classify(ctx, err)
 }
 
 // Scan implements catalog.Driver.
@@ -73,7 +73,7 @@ func (d *Driver) Scan(ctx context.Context, space backend.Space, span backend.Spa
 // Count implements catalog.Driver.
 func (d *Driver) Count(ctx context.Context, space backend.Space) (int, error) {
 	var count int64
-	err := d.number(ctx, "SELECT count(*) FROM rows WHERE "+inSpace+" AND "+live, &count, d.args(space)...)
+	err := d.queryInt(ctx, "SELECT count(*) FROM rows WHERE "+inSpace+" AND "+live, &count, d.args(space)...)
 	return int(count), err
 }
 
@@ -98,7 +98,7 @@ func (d *Driver) Spaces(ctx context.Context, kind backend.Kind) (names []string,
 // writes at a time.
 func (d *Driver) Scores(ctx context.Context, space backend.Space, since *catalog.Cursor, report func(backend.Row)) (catalog.Cursor, error) {
 	next := catalog.Cursor{Time: time.UnixMicro(now())}
-	if err := d.number(ctx, "SELECT next - 1 FROM revisions", &next.Last); err != nil {
+	if err := d.queryInt(ctx, "SELECT next - 1 FROM revisions", &next.Last); err != nil {
 		return next, err
 	}
 	if since == nil {
@@ -111,10 +111,10 @@ func (d *Driver) Scores(ctx context.Context, space backend.Space, since *catalog
 	return next, d.eachRow(ctx, changes, d.args(space, since.Last), report)
 }
 
-func (d *Driver) number(ctx context.Context, query string, into *int64, args ...any) error {
-	statement, err := d.readers.prepare(ctx, query)
+func (d *Driver) queryInt(ctx context.Context, query string, into *int64, args ...any) error {
+	statement, err := d.readers.Statement(ctx, query)
 	if err == nil {
 		err = statement.QueryRow(args...).Scan(into)
 	}
-	return mark(ctx, err)
+	return classify(ctx, err)
 }

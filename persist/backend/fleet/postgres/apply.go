@@ -48,7 +48,7 @@ func (d *Driver) Apply(ctx context.Context, id catalog.OperationID, batches [][]
 	}
 	locks, exclusive := d.locks(id.Writer, batches, len(c.key))
 	var answer catalog.Answer
-	err := d.use(ctx, func(conn *pgx.Conn) error {
+	err := d.withConn(ctx, func(conn *pgx.Conn) error {
 		return conn.QueryRow(ctx, "SELECT * FROM moud.apply($1,$2,$3,$4,$5,$6,$7,$8,$9,$10,$11,$12,$13,$14,$15)",
 			d.game, id.Writer, id.Number, locks, exclusive,
 			c.batch, c.kind, c.space, c.key, c.op, c.expect, c.value, c.score, c.schema, c.ttl,

@@ -14,11 +14,11 @@ import (
 
 const (
 	// A long statement must outlast the role's timeout, and walk the index whatever the statistics say.
-	longWork = `SET LOCAL statement_timeout = 0; SET LOCAL jit = off;
+	longSettings = `SET LOCAL statement_timeout = 0; SET LOCAL jit = off;
 		SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;`
 
 	// A client that is suspended must not keep its locks for ever.
-	bulkSettings = longWork + `SET LOCAL idle_in_transaction_session_timeout = '1min';
+	bulkSettings = longSettings + `SET LOCAL idle_in_transaction_session_timeout = '1min';
 		SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`
 
 	clearRows = `
@@ -32,7 +32,7 @@ const (
 		SELECT $1, $2, $3, key, nextval('moud.revisions'), score, schema, NULL, value
 		FROM unnest($4::bytea[], $5::float8[], $6::integer[], $7::bytea[]) AS w(key, score, schema, value)`
 
-	// The revision is drawn again once the row is locked, so that it is above the row's last.
+	// The revision is taken again once the row is locked, so that it is above the row's last.
 	putRows = addRows + `
 		ON CONFLICT (game, kind, space, key) DO UPDATE
 		SET rev = nextval('moud.revisions'), score = excluded.score, schema = excluded.schema, value = excluded.value`
@@ -51,22 +51,16 @@ func (d *Driver) Bulk(ctx context.Context, chunks backend.Chunks, verify func() 
 	if _, err := tx.Exec(ctx, bulkSettings); err != nil {
 		return err
 	}
-	var last pgx.Batch
-	var logged backend.Space
-	for chunk, err := range chunks {
-		if err != nil {
-			return err
-		}
-		if err := d.writeChunk(ctx, tx, chunk); err != nil {
-			return err
-		}
-		if space := chunk.Space; space.Kind.Scored() && space != logged {
-			logged = space
-			last.Queue("INSERT INTO moud.score_log (game, kind, space, keys) VALUES ($1, $2, $3, $4)",
-				d.game, int16(space.Kind), []byte(space.Name), [][]byte{[]byte(catalog.AllKeys)})
-		}
+	scored, err := catalog.WriteChunks(chunks, func(chunk backend.Chunk) error { return d.writeChunk(ctx, tx, chunk) })
+	if err != nil {
+		return err
 	}
-	// A writer that judged its rows before this lock has finished, and any other will see ours.
+	var last pgx.Batch
+	for space := range scored {
+		last.Queue("INSERT INTO moud.score_log (game, kind, space, keys) VALUES ($1, $2, $3, $4)",
+			d.game, int16(space.Kind), []byte(space.Name), [][]byte{[]byte(catalog.AllKeys)})
+	}
+	// A writer that checked its revisions before this lock has finished, and any other will see ours.
 	last.Queue("SELECT pg_advisory_xact_lock($1)", lockID("game", d.game))
 	if err := tx.SendBatch(ctx, &last).Close(); err != nil {
 		return err
@@ -102,7 +96,7 @@ func (d *Driver) writeChunk(ctx context.Context, tx pgx.Tx, chunk backend.Chunk)
 		query = putRows
 	}
 	_, err := tx.Exec(ctx, query, d.game, int16(chunk.Space.Kind), []byte(chunk.Space.Name), c.key, c.score, c.schema, c.value)
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == uniqueViolation {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == uniqueViolation {
 		return backend.ErrConflict
 	}
 	return err
@@ -110,10 +104,10 @@ func (d *Driver) writeChunk(ctx context.Context, tx pgx.Tx, chunk backend.Chunk)
 
 // Dump implements catalog.Driver. One statement sees one moment.
 func (d *Driver) Dump(ctx context.Context, visit backend.Visitor) error {
-	ctx, abandon := context.WithCancel(ctx)
-	defer abandon()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	return pgx.BeginTxFunc(ctx, d.pool, pgx.TxOptions{AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, longWork); err != nil {
+		if _, err := tx.Exec(ctx, longSettings); err != nil {
 			return err
 		}
 		rows, _ := tx.Query(ctx, "SELECT "+catalog.DumpColumns+" FROM moud.rows WHERE game = $1 AND kind < $2 ORDER BY kind, space, key",
@@ -121,7 +115,7 @@ func (d *Driver) Dump(ctx context.Context, visit backend.Visitor) error {
 		defer rows.Close()
 		err := catalog.VisitRows(rows, visit)
 		if err != nil {
-			abandon() // or Close would read the rest
+			cancel() // or Close would read the rest
 		}
 		return err
 	})

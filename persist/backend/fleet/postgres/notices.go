@@ -13,10 +13,10 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// A listener that hears nothing for this long asks whether the database is still there.
+// A listener that receives nothing for this long asks whether the database is still there.
 const listenProbe = 2 * time.Second
 
-var text = base64.RawStdEncoding
+var encoding = base64.RawStdEncoding
 
 func (d *Driver) channel() string { return fmt.Sprintf("moud_%x", uint64(lockID(d.game))) }
 
@@ -26,9 +26,9 @@ func (d *Driver) Notify(ctx context.Context, notices []backend.Notice) error {
 	payloads := make([]string, len(notices))
 	for i, notice := range notices {
 		// The number keeps PostgreSQL from merging equal notices.
-		payloads[i] = fmt.Sprint(i, " ", text.EncodeToString([]byte(notice.Topic)), " ", text.EncodeToString(notice.Payload))
+		payloads[i] = fmt.Sprint(i, " ", encoding.EncodeToString([]byte(notice.Topic)), " ", encoding.EncodeToString(notice.Payload))
 	}
-	return d.use(ctx, func(conn *pgx.Conn) error {
+	return d.withConn(ctx, func(conn *pgx.Conn) error {
 		_, err := conn.Exec(ctx, "SELECT count(pg_notify($1, payload)) FROM unnest($2::text[]) AS payload", d.channel(), payloads)
 		return err
 	})
@@ -39,8 +39,8 @@ func decodeNotice(payload string) (backend.Notice, bool) {
 	if len(parts) != 3 {
 		return backend.Notice{}, false
 	}
-	topic, topicErr := text.DecodeString(parts[1])
-	body, bodyErr := text.DecodeString(parts[2])
+	topic, topicErr := encoding.DecodeString(parts[1])
+	body, bodyErr := encoding.DecodeString(parts[2])
 	return backend.Notice{Topic: string(topic), Payload: body}, topicErr == nil && bodyErr == nil
 }
 
@@ -62,7 +62,7 @@ func (d *Driver) Listen(ctx context.Context, ready func(), deliver func(backend.
 	}
 	ready()
 	for err == nil {
-		err = relay(ctx, conn, deliver)
+		err = receive(ctx, conn, deliver)
 		if errors.Is(err, context.DeadlineExceeded) {
 			err = listen()
 		}
@@ -71,16 +71,16 @@ func (d *Driver) Listen(ctx context.Context, ready func(), deliver func(backend.
 	return err
 }
 
-// relay delivers notices until it is time for a probe.
-func relay(ctx context.Context, conn *pgx.Conn, deliver func(backend.Notice)) error {
+// receive delivers notices until it is time for a probe.
+func receive(ctx context.Context, conn *pgx.Conn, deliver func(backend.Notice)) error {
 	ctx, cancel := context.WithTimeout(ctx, listenProbe)
 	defer cancel()
 	for {
-		heard, err := conn.WaitForNotification(ctx)
+		notification, err := conn.WaitForNotification(ctx)
 		if err != nil {
 			return err
 		}
-		if notice, ok := decodeNotice(heard.Payload); ok {
+		if notice, ok := decodeNotice(notification.Payload); ok {
 			deliver(notice)
 		}
 	}

@@ -1,6 +1,6 @@
-// Package postgres keeps a fleet's catalog in PostgreSQL. Every call is one
-// round trip and leaves nothing behind in its session, so that a pooler in
-// transaction mode can carry it.
+// Package postgres is the catalog.Driver for PostgreSQL, on which a fleet can span
+// machines. Every call is one round trip and leaves nothing behind in its session,
+// so that a pooler in transaction mode can carry it.
 package postgres
 
 import (
@@ -94,23 +94,24 @@ func (d *Driver) Close() error {
 	return nil
 }
 
-// use runs fn on a connection, and marks its error for the Backend.
-func (d *Driver) use(ctx context.Context, fn func(*pgx.Conn) error) error {
+// withConn runs fn on a connection, and wraps its error in catalog.ErrUnavailable or
+// catalog.ErrNoAnswer if it is transient.
+func (d *Driver) withConn(ctx context.Context, fn func(*pgx.Conn) error) error {
 	conn, err := d.pool.Acquire(ctx)
 	if err != nil {
 		return fmt.Errorf("%w: %w", catalog.ErrUnavailable, err)
 	}
 	defer conn.Release()
 	err = fn(conn.Conn())
-	var refusal *pgconn.PgError
+	var pgErr *pgconn.PgError
 	switch {
 	case err == nil:
 		return nil
 	case conn.Conn().IsClosed() || ctx.Err() != nil:
 		d.pool.Reset() // what broke one connection has probably broken the others
 		return fmt.Errorf("%w: %w", catalog.ErrNoAnswer, err)
-	case errors.As(err, &refusal) && passes(refusal.Code):
-		if refusal.Code == readOnlyTransaction {
+	case errors.As(err, &pgErr) && retryable(pgErr.Code):
+		if pgErr.Code == readOnlyTransaction {
 			d.pool.Reset() // a failover has left us on the old primary
 		}
 		return fmt.Errorf("%w: %w", catalog.ErrUnavailable, err)
@@ -123,9 +124,9 @@ const (
 	lockNotAvailable    = "55P03"
 )
 
-// passes reports whether an SQLSTATE names a passing condition. The classes are
+// retryable reports whether an SQLSTATE names a transient condition. The classes are
 // rolled-back transactions, exhausted resources and an operator's intervention.
-func passes(code string) bool {
+func retryable(code string) bool {
 	return code == lockNotAvailable || code == readOnlyTransaction ||
 		strings.HasPrefix(code, "40") || strings.HasPrefix(code, "53") || strings.HasPrefix(code, "57")
 }

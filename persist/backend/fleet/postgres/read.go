@@ -20,7 +20,7 @@ func (d *Driver) Read(ctx context.Context, refs []backend.Ref) ([]backend.Row, e
 		c.addRef(ref)
 		found[i].Key = ref.Key
 	}
-	return found, d.use(ctx, func(conn *pgx.Conn) error {
+	return found, d.withConn(ctx, func(conn *pgx.Conn) error {
 		var n int
 		var row backend.Row
 		rows, _ := conn.Query(ctx, "SELECT * FROM moud.read($1, $2, $3, $4)", d.game, c.kind, c.space, c.key)
@@ -36,7 +36,7 @@ func (d *Driver) Read(ctx context.Context, refs []backend.Ref) ([]backend.Row, e
 // Scan implements catalog.Driver.
 func (d *Driver) Scan(ctx context.Context, space backend.Space, span backend.Span) (found []backend.Row, err error) {
 	terms := catalog.ScanTerms(span)
-	err = d.use(ctx, func(conn *pgx.Conn) error {
+	err = d.withConn(ctx, func(conn *pgx.Conn) error {
 		rows, _ := conn.Query(ctx, fmt.Sprintf(`
 			SELECT key, %s::bytea, score, schema, rev FROM moud.rows
 			WHERE game = $1 AND kind = $2 AND space = $3 AND key >= $4 AND key < $5 AND %s
@@ -50,7 +50,7 @@ func (d *Driver) Scan(ctx context.Context, space backend.Space, span backend.Spa
 
 // Count implements catalog.Driver.
 func (d *Driver) Count(ctx context.Context, space backend.Space) (count int, err error) {
-	err = d.use(ctx, func(conn *pgx.Conn) error {
+	err = d.withConn(ctx, func(conn *pgx.Conn) error {
 		return conn.QueryRow(ctx, "SELECT count(*) FROM moud.rows WHERE game = $1 AND kind = $2 AND space = $3 AND "+live,
 			d.game, int16(space.Kind), []byte(space.Name)).Scan(&count)
 	})
@@ -60,7 +60,7 @@ func (d *Driver) Count(ctx context.Context, space backend.Space) (count int, err
 // Spaces implements catalog.Driver. It steps from each name to the next in the
 // index, and so never reads the rows between.
 func (d *Driver) Spaces(ctx context.Context, kind backend.Kind) (names []string, err error) {
-	err = d.use(ctx, func(conn *pgx.Conn) error {
+	err = d.withConn(ctx, func(conn *pgx.Conn) error {
 		rows, _ := conn.Query(ctx, `
 			WITH RECURSIVE names(name) AS (
 				(SELECT space FROM moud.rows WHERE game = $1 AND kind = $2 AND `+live+` ORDER BY space LIMIT 1)
@@ -91,6 +91,6 @@ func (d *Driver) Scores(ctx context.Context, space backend.Space, since *catalog
 		batch.Queue("SELECT _key, NULL::bytea, _score, 0, _rev FROM moud.score_changes($1, $2, $3, $4, $5)",
 			d.game, kind, name, since.Last, since.Pending).Query(each)
 	}
-	err = d.use(ctx, func(conn *pgx.Conn) error { return conn.SendBatch(ctx, &batch).Close() })
+	err = d.withConn(ctx, func(conn *pgx.Conn) error { return conn.SendBatch(ctx, &batch).Close() })
 	return next, err
 }

@@ -20,7 +20,7 @@ CREATE TABLE moud.rows (
 ALTER TABLE moud.rows ALTER value SET STORAGE EXTERNAL; -- large values arrive compressed
 CREATE INDEX ON moud.rows (game, expires) WHERE expires IS NOT NULL;
 
--- Each transaction draws one number, and its batches take the ones that follow.
+-- Each transaction takes one number, and its batches take the ones that follow.
 CREATE SEQUENCE moud.revisions INCREMENT 256 START 256;
 
 -- Which scores changed lately, for servers to bring their ranks up to date.
@@ -143,7 +143,7 @@ BEGIN
         conflicts = excluded.conflicts, overflows = excluded.overflows, scores = excluded.scores;
 END $$;
 
--- read returns the rows that exist among the given ones, with the place of each
+-- read returns the rows that exist among the given ones, with the index of each
 -- in the arrays, from 1.
 CREATE FUNCTION moud.read(_game text, _kind smallint[], _space bytea[], _key bytea[])
 RETURNS TABLE (_n bigint, _value bytea, _score float8, _schema integer, _rev bigint)
@@ -160,9 +160,9 @@ BEGIN
         LIMIT 1) r;
 END $$;
 
--- score_cursor returns the present place in a space's log. Transactions commit out
--- of the order of their ids, so that is the last id there and the ids still running.
--- An id that has yet to be given out was restored from another cluster.
+-- score_cursor returns the present position in a space's log. Transactions commit out
+-- of the order of their ids, so it is the last id in the log and the ids still running.
+-- Ids beyond this cluster's newest were restored from another cluster, and are ignored.
 CREATE FUNCTION moud.score_cursor(_game text, _kind smallint, _space bytea,
     OUT _last bigint, OUT _pending bigint[], OUT _time timestamptz)
 LANGUAGE plpgsql STABLE

@@ -27,7 +27,7 @@ const sweepStep = `
 
 // Sweep implements catalog.Driver.
 func (d *Driver) Sweep(ctx context.Context) error {
-	return d.use(ctx, func(conn *pgx.Conn) (err error) {
+	return d.withConn(ctx, func(conn *pgx.Conn) (err error) {
 		for more := true; more && err == nil; {
 			err = conn.QueryRow(ctx, sweepStep, d.game, catalog.LogLifetime).Scan(&more)
 		}

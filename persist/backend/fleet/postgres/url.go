@@ -29,7 +29,7 @@ func IsURL(address string) bool {
 }
 
 // parse returns the settings of the pool, and of the connection that listens.
-// The parameters listen_host, listen_port and listen_dbname lead that one past
+// The parameters listen_host, listen_port and listen_dbname let that one bypass
 // a pooler.
 func parse(address string) (*pgxpool.Config, *pgx.ConnConfig, error) {
 	// A stray delimiter would turn part of the password into a host or a

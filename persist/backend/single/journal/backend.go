@@ -1,6 +1,9 @@
-// Package journal is the backend of a server that shares its data with no other.
-// A commit changes memory and returns; one writer then makes it durable, in
-// order and in groups, behind the gate.
+// Package journal is the backend of a lone server. It holds the logic, and its
+// neighbour sqlite is the Disk beneath it.
+//
+// A commit changes memory and returns (commit.go). One writer then appends the
+// commits to the disk's journal, in order and in groups (writer.go), which opens
+// the gate, and later folds them into the disk's tables (fold.go).
 package journal
 
 import (
@@ -18,22 +21,6 @@ import (
 // ErrClosed is returned by calls made after Close.
 var ErrClosed = errors.New("the database is closed")
 
-// A Source holds the rows that are not in memory. It is safe for concurrent use,
-// and its methods mean what they do in backend.Backend.
-type Source interface {
-	Read(ctx context.Context, ref backend.Ref) (backend.Row, error)
-	Scan(ctx context.Context, space backend.Space, span backend.Span) ([]backend.Row, error)
-	Spaces(ctx context.Context, kind backend.Kind) ([]string, error)
-	Close() error
-}
-
-// A Change is the new state of one row. It is Absent if the row was removed, and
-// its Schema may be backend.KeepSchema.
-type Change struct {
-	Space backend.Space
-	backend.Row
-}
-
 // bounds are the sizes, in bytes, and the times that pace a Backend.
 type bounds struct {
 	cache   int // rows kept only for reading
@@ -43,7 +30,7 @@ type bounds struct {
 	step    int // rows folded in one transaction
 
 	linger time.Duration // how long a group gathers while nobody waits for it
-	idle   time.Duration // the quiet after which a fold begins
+	idle   time.Duration // the time without writes after which a fold begins
 	stale  time.Duration // the longest time between folds under steady writing
 	retry  time.Duration // the pause after a failure
 }
@@ -81,6 +68,31 @@ type Backend struct {
 	closed   bool
 }
 
+// Open returns a backend that saves to disk, and closes it when it is closed
+// itself. What the journal holds is in force at once, and is folded later.
+func Open(disk Disk, options backend.Options) (*Backend, error) {
+	return open(disk, options, defaultBounds)
+}
+
+func open(disk Disk, options backend.Options, bounds bounds) (*Backend, error) {
+	b := newBackend(disk, options, bounds)
+	w := &writer{Backend: b, disk: disk, wake: make(chan struct{}, 1), foldState: foldState{number: 1}}
+	b.writer = w
+	rev, err := disk.Replay(func(last backend.Rev, changes []Change) {
+		b.Restore(changes)
+		w.takeGroup(last)
+		w.markDurable()
+	})
+	if err != nil {
+		b.stop()
+		return nil, err
+	}
+	b.rev = rev
+	b.accepted.Store(b.durable.Load())
+	b.background.Go(w.run)
+	return b, nil
+}
+
 // Memory returns a backend that saves nothing.
 func Memory(options backend.Options) *Backend {
 	return newBackend(nil, options, defaultBounds)
@@ -104,17 +116,8 @@ func newBackend(source Source, options backend.Options, bounds bounds) *Backend 
 	}
 	b.cache.init()
 	b.life, b.stop = context.WithCancel(context.Background())
-	b.background.Go(b.tidy)
+	b.background.Go(b.sweepLoop)
 	return b
-}
-
-// Restore applies changes that were committed earlier, with the revisions they had.
-func (b *Backend) Restore(changes []Change) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, change := range changes {
-		b.store(b.entry(change.Space.Ref(change.Key)), change.Row)
-	}
 }
 
 // Stats implements backend.Monitor.
@@ -145,7 +148,7 @@ func (b *Backend) Close() error {
 	b.background.Wait()
 	var err error
 	if b.writer != nil {
-		err = b.writer.finish()
+		err = b.writer.close()
 	}
 	if b.source != nil {
 		err = errors.Join(err, b.source.Close())
@@ -157,4 +160,11 @@ func (b *Backend) Close() error {
 func (b *Backend) Notify(_ context.Context, notice backend.Notice) error {
 	b.Deliver(notice)
 	return nil
+}
+
+// unlocked runs fn without b.mu, which the caller holds.
+func (b *Backend) unlocked(fn func()) {
+	b.mu.Unlock()
+	defer b.mu.Lock()
+	fn()
 }

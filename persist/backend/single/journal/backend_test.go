@@ -202,8 +202,8 @@ func TestRanksIncludeWritesMadeWhileTheyLoad(t *testing.T) {
 			t.Fatalf("the ranks are not counted in %+v", stats)
 		}
 		disk.intercept(nil)
-		b.forgetIndexes()
-		b.forgetIndexes()
+		b.evictIndexes()
+		b.evictIndexes()
 		if s := b.spaces[scores]; s != nil && s.index != nil {
 			t.Fatal("an unused index was kept")
 		}
@@ -211,6 +211,9 @@ func TestRanksIncludeWritesMadeWhileTheyLoad(t *testing.T) {
 }
 
 func TestWritesLoadRanksOnlyOnceThatPays(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: the fake disk sorts 32,768 rows for each page that is loaded")
+	}
 	synctest.Test(t, func(t *testing.T) {
 		disk := newDisk()
 		for i := range 2 * rowsPerRead * freeWrites {

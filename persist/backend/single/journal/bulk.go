@@ -7,13 +7,6 @@ import (
 	"moudserver/persist/backend"
 )
 
-// A BulkDisk is a Disk that can take a bulk write while its journal is empty.
-type BulkDisk interface {
-	// Bulk stores the chunks at one revision, which becomes the highest that the
-	// disk has held. It calls verify just before it commits.
-	Bulk(rev backend.Rev, chunks backend.Chunks, verify func() error) error
-}
-
 // A bulk is a write that goes straight to the disk's tables. Commits that must
 // be saved wait while there is one, and reads go on.
 type bulk struct {
@@ -23,8 +16,7 @@ type bulk struct {
 
 // Bulk implements backend.Bulker.
 func (b *Backend) Bulk(ctx context.Context, chunks backend.Chunks, verify func() error) error {
-	disk, ok := b.source.(BulkDisk)
-	if !ok || b.writer == nil {
+	if b.writer == nil {
 		return backend.ErrNoBulk
 	}
 	b.mu.Lock()
@@ -41,7 +33,7 @@ func (b *Backend) Bulk(ctx context.Context, chunks backend.Chunks, verify func()
 	defer func() {
 		close(b.bulk.done)
 		b.bulk = nil
-		b.writer.announce()
+		b.writer.broadcast()
 	}()
 	err := b.writer.drain(ctx)
 	if err != nil {
@@ -49,7 +41,7 @@ func (b *Backend) Bulk(ctx context.Context, chunks backend.Chunks, verify func()
 	}
 	b.rev++
 	rev := b.rev
-	b.unlocked(func() { err = disk.Bulk(rev, b.noting(rev, chunks), verify) })
+	b.unlocked(func() { err = b.writer.disk.Bulk(rev, b.tracking(rev, chunks), verify) })
 	if err == nil {
 		b.refresh(b.bulk.touched)
 	}
@@ -60,7 +52,7 @@ func (b *Backend) Bulk(ctx context.Context, chunks backend.Chunks, verify func()
 // writer idle. It needs b.mu.
 func (w *writer) drain(ctx context.Context) error {
 	for w.admitted > 0 || len(w.journal) > 0 || !w.Durable(w.Mark()) {
-		if err := w.refusal(); err != nil {
+		if err := w.writeError(); err != nil {
 			return err
 		}
 		w.wanted = w.Mark()
@@ -71,19 +63,12 @@ func (w *writer) drain(ctx context.Context) error {
 	return nil
 }
 
-// leave ends a commit that was admitted. It needs b.mu.
-func (w *writer) leave() {
-	if w.admitted--; w.bulk != nil {
-		w.announce()
-	}
-}
-
-// noting passes chunks on, and records what they make stale in memory.
-func (b *Backend) noting(rev backend.Rev, chunks backend.Chunks) backend.Chunks {
+// tracking passes chunks on, and records what they make stale in memory.
+func (b *Backend) tracking(rev backend.Rev, chunks backend.Chunks) backend.Chunks {
 	return func(yield func(backend.Chunk, error) bool) {
 		for chunk, err := range chunks {
 			if err == nil {
-				err = b.note(rev, chunk)
+				err = b.track(rev, chunk)
 			}
 			if !yield(chunk, err) {
 				return
@@ -92,7 +77,7 @@ func (b *Backend) noting(rev backend.Rev, chunks backend.Chunks) backend.Chunks 
 	}
 }
 
-func (b *Backend) note(rev backend.Rev, chunk backend.Chunk) error {
+func (b *Backend) track(rev backend.Rev, chunk backend.Chunk) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.closed {
@@ -103,7 +88,7 @@ func (b *Backend) note(rev backend.Rev, chunk backend.Chunk) error {
 	}
 	scores := b.bulk.touched[chunk.Space]
 	// An index that is first wanted from now on is not read until the write is over.
-	if s := b.spaces[chunk.Space]; s != nil && (s.index != nil || s.loading != nil) {
+	if s := b.spaces[chunk.Space]; s != nil && (s.index != nil || s.load != nil) {
 		for _, row := range chunk.Rows {
 			row.Rev = rev
 			scores = append(scores, row)
@@ -113,8 +98,8 @@ func (b *Backend) note(rev backend.Rev, chunk backend.Chunk) error {
 	return nil
 }
 
-// refresh brings memory into line with the tables. It needs b.mu, and lets go of
-// it between steps.
+// refresh updates the indexes and invalidates the cached rows of the spaces that a
+// bulk write touched. It needs b.mu, and releases it between steps.
 func (b *Backend) refresh(touched map[backend.Space][]backend.Row) {
 	b.bulks++
 	for name, scores := range touched {

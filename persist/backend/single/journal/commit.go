@@ -20,12 +20,12 @@ func (b *Backend) Commit(ctx context.Context, writes []backend.Write) (backend.R
 			return 0, err
 		}
 		b.writer.admitted++
-		defer b.writer.leave()
+		defer b.writer.endCommit()
 	}
 
 	entries := make([]*entry, 0, 8)
 	for i := range writes {
-		var e *entry // none for the check of a lease that comes with every save
+		var e *entry // nil for the check of a volatile row, which every save makes of its lease
 		if w := &writes[i]; w.Op != backend.OpCheck || !w.Kind.Volatile() {
 			e = b.entry(w.Ref)
 			e.pins++
@@ -86,6 +86,7 @@ func setsScore(w *backend.Write) bool {
 	return w.Kind.Scored() && w.Op != backend.OpDelete && w.Op != backend.OpCheck
 }
 
+// apply stores prepared writes at the next revision.
 func (b *Backend) apply(writes []backend.Write, entries []*entry) backend.Rev {
 	b.rev++
 	for i, e := range entries {
@@ -97,7 +98,7 @@ func (b *Backend) apply(writes []backend.Write, entries []*entry) backend.Rev {
 		case setsScore(w):
 			w.Score, _ = w.NewScore(e.Row) // prepare has checked it
 			row = backend.Row{Score: w.Score, Rev: b.rev}
-			b.scored(e.space)
+			b.countScoreWrite(e.space)
 		case w.Op == backend.OpPut:
 			row = backend.Row{Value: w.Value, Schema: w.Schema, Rev: b.rev}
 		}
@@ -107,4 +108,24 @@ func (b *Backend) apply(writes []backend.Write, entries []*entry) backend.Rev {
 		}
 	}
 	return b.rev
+}
+
+// store gives an entry its new row, and queues it for the disk. It needs b.mu.
+func (b *Backend) store(e *entry, row backend.Row) {
+	if row.Schema == backend.KeepSchema && e.known {
+		row.Schema = e.Schema
+	}
+	if b.writer != nil && e.space.backed {
+		b.writer.enqueue(e, len(row.Value))
+	}
+	e.update(row)
+}
+
+// Restore applies changes that were committed earlier, with the revisions they had.
+func (b *Backend) Restore(changes []Change) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, change := range changes {
+		b.store(b.entry(change.Space.Ref(change.Key)), change.Row)
+	}
 }

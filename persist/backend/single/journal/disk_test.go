@@ -90,6 +90,8 @@ func (d *fakeDisk) Exceeds(space backend.Space, rows int) (bool, error) {
 	return rows < 0, err
 }
 
+func (d *fakeDisk) Bulk(backend.Rev, backend.Chunks, func() error) error { return backend.ErrNoBulk }
+
 func (d *fakeDisk) Close() error { return nil }
 
 func (d *fakeDisk) Replay(fn func(backend.Rev, []Change)) (backend.Rev, error) {

@@ -20,9 +20,9 @@ type space struct {
 	gaps    *gaps                      // nil until a scan meets a removed row
 
 	index     *rank.Index // every score, once loaded
-	loading   *loading
-	ranked    bool // the index was wanted since the last tidying
-	unindexed int  // scores written while there was no index
+	load      *indexLoad  // the index being built, or nil
+	ranked    bool        // the index was used since the last evictIndexes
+	unindexed int         // scores written while there was no index
 }
 
 // An entry is one row in memory. A dirty entry is newer than the source, and
@@ -46,14 +46,14 @@ func (e *entry) bytes() int { return entryOverhead + len(e.Key) + len(e.Value) }
 // complete reports whether the row can be returned without reading the source.
 func (e *entry) complete() bool { return e.known && e.Schema != backend.KeepSchema }
 
-// set leaves Key alone, which is read without the lock.
+// set copies a row into the entry. It leaves Key alone, which is read without the lock.
 func (e *entry) set(row backend.Row) {
 	e.Value, e.Score, e.Schema, e.Rev, e.known = row.Value, row.Score, row.Schema, row.Rev, true
 }
 
 func (e *entry) change() Change { return Change{e.space.Space, e.Row} }
 
-// The methods below need b.mu.
+// The methods below need Backend.mu.
 
 // space returns the named space, which release removes again if it stays empty.
 func (b *Backend) space(name backend.Space) *space {
@@ -109,24 +109,17 @@ func (b *Backend) drop(e *entry) {
 }
 
 func (b *Backend) dropIfEmpty(s *space) {
-	if len(s.entries) == 0 && s.index == nil && s.loading == nil {
+	if len(s.entries) == 0 && s.index == nil && s.load == nil {
 		delete(b.spaces, s.Space)
 		b.recent = nil
 	}
 }
 
-// store gives an entry its new row.
-func (b *Backend) store(e *entry, row backend.Row) {
+// update gives an entry its new row, and keeps the space's index and gaps in step.
+func (e *entry) update(row backend.Row) {
 	s := e.space
-	if row.Schema == backend.KeepSchema && e.known {
-		row.Schema = e.Schema
-	}
-	row.Key = e.Key
-	if b.writer != nil && s.backed {
-		b.writer.enqueue(e, len(row.Value))
-	}
 	e.set(row)
-	s.rank(row)
+	s.rank(e.Row)
 	// A removal needs remembering only while it hides a row of the source.
 	e.setDirty(row.Exists() || s.backed)
 	if s.gaps != nil && row.Exists() {
@@ -138,8 +131,8 @@ func (b *Backend) store(e *entry, row backend.Row) {
 func (s *space) rank(row backend.Row) {
 	if s.index != nil {
 		s.index.Put(row)
-	} else if s.loading != nil {
-		s.loading.miss(row)
+	} else if s.load != nil {
+		s.load.record(row)
 	}
 }
 
@@ -168,7 +161,7 @@ func (e *entry) setDirty(dirty bool) {
 	}
 }
 
-// cache is a ring of the entries that may be dropped, by time of last use.
+// cache is an LRU list of the entries that may be evicted.
 type cache struct {
 	head  entry
 	bytes int

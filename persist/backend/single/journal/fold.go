@@ -8,11 +8,11 @@ import (
 	"moudserver/persist/backend"
 )
 
-// folder is the part of the writer that empties the journal. A fold lists every
+// foldState is the part of the writer that empties the journal. A fold lists every
 // dirty entry, writes them to the tables in key order a few at a time, and then
 // trims the groups that were in the journal when it began. However often a row
 // changes, it is written once in each fold.
-type folder struct {
+type foldState struct {
 	number     uint32   // of the next fold
 	unfolded   []*entry // what the next fold will list
 	listedAt   time.Time
@@ -23,8 +23,8 @@ type folder struct {
 	groups  int      // how many groups it has yet to trim
 }
 
-// list notes that an entry is about to take a value of this size.
-func (f *folder) list(e *entry, size int) {
+// addUnfolded lists an entry for the next fold, before it takes a value of this size.
+func (f *foldState) addUnfolded(e *entry, size int) {
 	if !e.dirty {
 		f.dirtyBytes += e.bytes()
 	}
@@ -41,7 +41,7 @@ func (f *folder) list(e *entry, size int) {
 // foldSoon has the next fold begin as soon as it can.
 func (w *writer) foldSoon() {
 	w.listedAt = time.Time{}
-	w.nudge()
+	w.wakeUp()
 }
 
 func (w *writer) untilFold() time.Duration {
@@ -58,9 +58,9 @@ func (w *writer) untilFold() time.Duration {
 	return min(w.bounds.idle-time.Since(w.appendedAt), w.bounds.stale-time.Since(w.listedAt))
 }
 
-// foldStep does one short piece of a fold. It lets go of b.mu while it writes.
+// foldStep does one short piece of a fold. It releases b.mu while it writes.
 func (w *writer) foldStep() error {
-	defer w.announce()
+	defer w.broadcast()
 	switch {
 	case w.groups == 0:
 		w.beginFold()
@@ -85,18 +85,17 @@ func (w *writer) beginFold() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.plan, w.sorting = plan, false
-		w.nudge()
+		w.wakeUp()
 	})
-}
-
-type sortKey struct {
-	space *space
-	key   string
-	entry *entry
 }
 
 // sortEntries needs no lock, since an entry's space and key never change.
 func sortEntries(entries []*entry) []*entry {
+	type sortKey struct { // spares each comparison a load of the entry
+		space *space
+		key   string
+		entry *entry
+	}
 	keys := make([]sortKey, len(entries))
 	for i, e := range entries {
 		keys[i] = sortKey{e.space, e.Key, e}
@@ -114,14 +113,14 @@ func sortEntries(entries []*entry) []*entry {
 }
 
 // foldRows writes the next rows of the plan. A row that is queued is not durable
-// yet, so it is passed over and left to the next fold.
+// yet, so it is skipped and left to the next fold.
 func (w *writer) foldRows() (err error) {
 	var entries []*entry
 	var changes []Change
 	taken := 0
 	for bytes := 0; taken < len(w.plan) && bytes < w.bounds.step; taken++ {
 		if e := w.plan[taken]; e.queued {
-			w.list(e, len(e.Value))
+			w.addUnfolded(e, len(e.Value))
 		} else if e.dirty {
 			entries, changes = append(entries, e), append(changes, e.change())
 			bytes += e.bytes()
@@ -147,7 +146,7 @@ func (w *writer) foldRows() (err error) {
 	return nil
 }
 
-// trim drops the oldest folded groups, once the rows that were passed over are in newer ones.
+// trim drops the oldest folded groups, once the rows that were skipped are in newer ones.
 func (w *writer) trim() (err error) {
 	if err := w.flush(); err != nil {
 		return err

@@ -9,35 +9,35 @@ import (
 // gaps are ranges of a space's keys in which scans have found only removed rows,
 // so that later scans need not step over those again. Backend.mu guards them.
 type gaps struct {
-	dirty    *btree.Map[string, *entry] // the space's order
-	runs     btree.Map[string, string]  // the last key of each gap, by its first; none overlap
-	watching []*survey
+	dirty   *btree.Map[string, *entry] // the space's order
+	runs    btree.Map[string, string]  // the last key of each gap, by its first; none overlap
+	finders []*gapFinder
 }
 
 // A gap is the keys from first to last, both included. None of them has a row.
 type gap struct{ first, last string }
 
-// A survey is what one scan learns of gaps. It works without the lock, so the keys
-// that were written meanwhile are taken out of them at its end.
-type survey struct {
+// A gapFinder collects the gaps that one scan finds. The scan runs without the lock,
+// so end splits them at the keys that were written meanwhile.
+type gapFinder struct {
 	of      *gaps
 	found   []gap
 	written []string
 }
 
-func (g *gaps) begin() *survey {
-	s := &survey{of: g}
-	g.watching = append(g.watching, s)
-	return s
+func (g *gaps) begin() *gapFinder {
+	f := &gapFinder{of: g}
+	g.finders = append(g.finders, f)
+	return f
 }
 
-func (s *survey) end() {
-	g := s.of
-	g.watching = slices.DeleteFunc(g.watching, func(other *survey) bool { return other == s })
-	for _, found := range s.found {
+func (f *gapFinder) end() {
+	g := f.of
+	g.finders = slices.DeleteFunc(g.finders, func(other *gapFinder) bool { return other == f })
+	for _, found := range f.found {
 		g.add(found)
 	}
-	for _, key := range s.written {
+	for _, key := range f.written {
 		g.split(key)
 	}
 }
@@ -66,8 +66,8 @@ func (g *gaps) add(joined gap) {
 
 // written records that a key has a row.
 func (g *gaps) written(key string) {
-	for _, s := range g.watching {
-		s.written = append(s.written, key)
+	for _, f := range g.finders {
+		f.written = append(f.written, key)
 	}
 	g.split(key)
 }

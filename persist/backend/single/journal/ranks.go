@@ -20,15 +20,15 @@ const (
 	freeWrites = 1024
 )
 
-// A loading is a space's index being built in the background.
-type loading struct {
+// An indexLoad is a space's index being built in the background.
+type indexLoad struct {
 	missed [][]backend.Row // changes that the source may not show, oldest first, in pages
 	bytes  atomic.Int64    // what the rows so far take
 	done   chan struct{}
 	err    error // set before done is closed
 }
 
-func (l *loading) miss(row backend.Row) {
+func (l *indexLoad) record(row backend.Row) {
 	if len(l.missed) == 0 || len(l.missed[len(l.missed)-1]) == loadPage {
 		l.missed = append(l.missed, nil)
 	}
@@ -39,8 +39,8 @@ func (l *loading) miss(row backend.Row) {
 // rankBytes estimates the memory of an index that copies rows of the source. It needs b.mu.
 func (s *space) rankBytes() int {
 	switch {
-	case s.loading != nil:
-		return int(s.loading.bytes.Load())
+	case s.load != nil:
+		return int(s.load.bytes.Load())
 	case s.index != nil && s.backed:
 		return s.index.Bytes()
 	}
@@ -52,13 +52,13 @@ func (b *Backend) Rank(ctx context.Context, name backend.Space, query backend.Ra
 	for {
 		b.mu.Lock()
 		s := b.space(name)
-		b.wantIndex(s)
+		b.ensureIndex(s)
 		if s.index != nil {
 			rows := s.index.Query(query)
 			b.mu.Unlock()
 			return rows, nil
 		}
-		load := s.loading
+		load := s.load
 		b.mu.Unlock()
 		if load == nil {
 			return nil, ErrClosed
@@ -78,14 +78,15 @@ func (b *Backend) Rank(ctx context.Context, name backend.Space, query backend.Ra
 func (b *Backend) Warm(name backend.Space) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.wantIndex(b.space(name))
+	b.ensureIndex(b.space(name))
 }
 
-// scored notes a write of a score. An index spares such writes a read of the source,
-// so one is loaded once their reads have cost about as much as that will. It needs b.mu.
-func (b *Backend) scored(s *space) {
-	if s.index != nil || s.loading != nil || b.writer == nil {
-		b.wantIndex(s)
+// countScoreWrite decides when writes alone justify an index. One spares each write a
+// read of the source, so it is loaded once those reads have cost about as much as the
+// load will. It needs b.mu.
+func (b *Backend) countScoreWrite(s *space) {
+	if s.index != nil || s.load != nil || b.writer == nil {
+		b.ensureIndex(s)
 		return
 	}
 	writes := freeWrites + s.unindexed
@@ -99,10 +100,10 @@ func (b *Backend) scored(s *space) {
 	})
 }
 
-// wantIndex starts to load a space's index, unless that has begun. It needs b.mu.
-func (b *Backend) wantIndex(s *space) {
+// ensureIndex starts to load a space's index, unless that has begun. It needs b.mu.
+func (b *Backend) ensureIndex(s *space) {
 	s.ranked = true
-	if s.index != nil || s.loading != nil || b.closed {
+	if s.index != nil || s.load != nil || b.closed {
 		return
 	}
 	if !s.backed {
@@ -112,8 +113,8 @@ func (b *Backend) wantIndex(s *space) {
 		}
 		return
 	}
-	load := &loading{done: make(chan struct{})}
-	s.loading = load
+	load := &indexLoad{done: make(chan struct{})}
+	s.load = load
 	bulk, dirty := b.bulk, s.changed
 	b.background.Go(func() {
 		defer close(load.done)
@@ -132,13 +133,13 @@ func (b *Backend) wantIndex(s *space) {
 				putAll(index, page)
 			}
 		}
-		s.index, s.loading, s.unindexed = index, nil, 0
+		s.index, s.load, s.unindexed = index, nil, 0
 		b.dropIfEmpty(s)
 	})
 }
 
-// loadIndex returns an index that lacks only changes made since the load began,
-// when so many rows were dirty.
+// loadIndex returns an index that lacks only changes made since the load began.
+// dirty is how many rows were dirty then.
 func (b *Backend) loadIndex(s *space, dirty int, bytes *atomic.Int64) (*rank.Index, error) {
 	changed, builder := b.dirtyRows(s, dirty), rank.NewBuilder()
 	for span := (backend.Span{Limit: loadPage}); ; {
@@ -194,9 +195,15 @@ func (b *Backend) closing() bool {
 	return b.closed
 }
 
-// unlocked runs fn without b.mu, which the caller holds.
-func (b *Backend) unlocked(fn func()) {
-	b.mu.Unlock()
-	defer b.mu.Lock()
-	fn()
+// evictIndexes drops the indexes that were not used since its last call, and can be loaded again.
+func (b *Backend) evictIndexes() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, s := range b.spaces {
+		if s.index != nil && !s.ranked && (s.backed || s.index.Len() == 0) {
+			s.index = nil
+			b.dropIfEmpty(s)
+		}
+		s.ranked = false
+	}
 }

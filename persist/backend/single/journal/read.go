@@ -37,7 +37,7 @@ func (b *Backend) volatileRow(ref backend.Ref) backend.Row {
 	return backend.Row{Key: ref.Key}
 }
 
-// fetch completes an entry from the source. It lets go of b.mu meanwhile.
+// fetch completes an entry from the source. It releases b.mu meanwhile.
 func (b *Backend) fetch(ctx context.Context, e *entry) error {
 	ref, bulks := e.space.Ref(e.Key), b.bulks
 	e.pins++
@@ -70,12 +70,12 @@ func (b *Backend) Count(_ context.Context, name backend.Space) (int, error) {
 
 // Spaces implements backend.Backend.
 func (b *Backend) Spaces(ctx context.Context, kind backend.Kind) ([]string, error) {
-	doubtful := make(map[string]bool) // spaces that removals may have emptied
+	maybeEmpty := make(map[string]bool) // spaces that removals may have emptied
 	var names []string
 	b.mu.Lock()
 	for name, s := range b.spaces {
 		if name.Kind == kind && s.changed > 0 {
-			doubtful[name.Name] = !b.hasChangedRow(s)
+			maybeEmpty[name.Name] = !b.hasChangedRow(s)
 			names = append(names, name.Name)
 		}
 	}
@@ -91,7 +91,7 @@ func (b *Backend) Spaces(ctx context.Context, kind backend.Kind) ([]string, erro
 
 	var held []string
 	for _, name := range slices.Compact(names) {
-		if doubtful[name] {
+		if maybeEmpty[name] {
 			rows, err := b.Scan(ctx, backend.Space{Kind: kind, Name: name}, backend.Span{Limit: 1, KeysOnly: true})
 			if err != nil {
 				return nil, err

@@ -13,11 +13,11 @@ const (
 	// as many each time. That bounds both its waste and its hold on the lock.
 	firstStep, longestStep = 16, 1024
 
-	// shortestGap is how many removed rows in a row are worth a leap, which costs a query.
+	// shortestGap is how many removed rows in a row are worth skipping, which costs a query.
 	shortestGap = 64
 
 	// manyRemovals is how many removed rows a scan may step over before it asks for
-	// a fold, and heeds its context.
+	// a fold, and checks its context.
 	manyRemovals = 1000
 )
 
@@ -29,7 +29,7 @@ type scan struct {
 	rows []backend.Row
 
 	removals int // how many it has stepped over
-	survey   *survey
+	finder   *gapFinder
 	from, to string // the removed rows since the last one that exists...
 	run      int    // ...and how many they are
 }
@@ -40,7 +40,7 @@ type listing struct {
 	removals int
 	backed   bool   // the source may hold others
 	cut      bool   // the step ends at the last of rows, which is a removed one
-	leap     string // if set, no row exists from there up to this key
+	skipTo   string // if set, no row exists from there up to this key
 }
 
 // Scan implements backend.Backend.
@@ -68,7 +68,7 @@ func (b *Backend) Scan(ctx context.Context, name backend.Space, span backend.Spa
 		if s.merge(changed, stored, len(stored) == page.Limit) {
 			return s.rows, nil
 		}
-		if changed.leap != "" && s.rest.After == changed.leap {
+		if changed.skipTo != "" && s.rest.After == changed.skipTo {
 			size = firstStep / 2
 		}
 		if s.removals > manyRemovals && ctx.Err() != nil {
@@ -77,15 +77,15 @@ func (b *Backend) Scan(ctx context.Context, name backend.Space, span backend.Spa
 	}
 }
 
-// merge takes rows for as far as both lists are known to be whole, and reports
+// merge takes rows for as far as both lists are known to be complete, and reports
 // whether the scan is done. more says that the source may have rows beyond stored.
 func (s *scan) merge(changed listing, stored []backend.Row, more bool) (done bool) {
 	for dirty := changed.rows; s.rest.Limit > 0; {
 		var order int
 		switch {
 		case len(dirty) == 0 && changed.cut:
-			if changed.leap != "" {
-				s.rest.After, s.to, s.run = changed.leap, changed.leap, s.run+shortestGap
+			if changed.skipTo != "" {
+				s.rest.After, s.to, s.run = changed.skipTo, changed.skipTo, s.run+shortestGap
 			}
 			return false
 		case len(stored) == 0 && (more || len(dirty) == 0):
@@ -128,21 +128,21 @@ func (s *scan) take(row backend.Row) {
 }
 
 func (s *scan) endRun() {
-	if s.survey != nil && s.run >= shortestGap {
-		s.survey.found = append(s.survey.found, gap{min(s.from, s.to), max(s.from, s.to)})
+	if s.finder != nil && s.run >= shortestGap {
+		s.finder.found = append(s.finder.found, gap{min(s.from, s.to), max(s.from, s.to)})
 	}
 	s.run = 0
 }
 
-// end keeps what the scan has learned, even if it failed.
+// end records the gaps that the scan has found, even if it failed.
 func (s *scan) end() {
-	if s.survey == nil {
+	if s.finder == nil {
 		return
 	}
 	s.endRun()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.survey.end()
+	s.finder.end()
 	if s.removals > manyRemovals {
 		s.writer.foldSoon()
 	}
@@ -165,23 +165,23 @@ func (s *scan) list(size int) (l listing) {
 			return len(l.rows)-l.removals < s.rest.Limit
 		}
 		l.removals++
-		l.leap = s.leap(space, e.Key)
-		l.cut = l.leap != "" || l.removals == size
+		l.skipTo = s.gapEnd(space, e.Key)
+		l.cut = l.skipTo != "" || l.removals == size
 		return !l.cut
 	})
 	return l
 }
 
-// leap returns the far end of the gap that a removed row is in, if there is one. It needs b.mu.
-func (s *scan) leap(space *space, key string) string {
+// gapEnd returns the far end of the gap that a removed row is in, if there is one. It needs b.mu.
+func (s *scan) gapEnd(space *space, key string) string {
 	if s.writer == nil {
 		return "" // another process may add rows to the source
 	}
 	if space.gaps == nil {
 		space.gaps = &gaps{dirty: space.order}
 	}
-	if s.survey == nil {
-		s.survey = space.gaps.begin()
+	if s.finder == nil {
+		s.finder = space.gaps.begin()
 	}
 	switch found, ok := space.gaps.around(key); {
 	case !ok:

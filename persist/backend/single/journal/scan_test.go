@@ -12,8 +12,8 @@ import (
 	"moudserver/persist/backend/conformance"
 )
 
-// A shelf is a backend over numbered rows, which folds only when it is told to.
-type shelf struct {
+// A scanFixture is a backend over numbered rows, which folds only when it is told to.
+type scanFixture struct {
 	*testing.T
 	b     *Backend
 	disk  *fakeDisk
@@ -22,17 +22,17 @@ type shelf struct {
 
 func numbered(i int) string { return fmt.Sprintf("%04d", i) }
 
-func newShelf(t *testing.T, rows int) *shelf {
+func newScanFixture(t *testing.T, rows int) *scanFixture {
 	roomy := lazy
 	roomy.dirty, roomy.journal, roomy.step = 1<<30, 1<<30, 20_000
-	s := &shelf{T: t, disk: newDisk(), model: conformance.Model{}}
+	s := &scanFixture{T: t, disk: newDisk(), model: conformance.Model{}}
 	s.b = start(t, s.disk, quiet, roomy)
 	s.write(backend.OpPut, 0, rows, 1)
 	s.fold()
 	return s
 }
 
-func (s *shelf) write(op backend.Op, from, to, stride int) {
+func (s *scanFixture) write(op backend.Op, from, to, stride int) {
 	var writes []backend.Write
 	for i := from; i < to; i += stride {
 		writes = append(writes, backend.Write{Ref: saves.Ref(numbered(i)), Op: op, Expect: backend.AnyRev, Value: []byte("1")})
@@ -42,20 +42,20 @@ func (s *shelf) write(op backend.Op, from, to, stride int) {
 	}
 }
 
-func (s *shelf) beginFold() {
+func (s *scanFixture) beginFold() {
 	check(s, s.b.Wait(s.Context(), s.b.Mark()))
 	s.b.mu.Lock()
 	defer s.b.mu.Unlock()
 	s.b.writer.foldSoon()
 }
 
-func (s *shelf) fold() {
+func (s *scanFixture) fold() {
 	s.beginFold()
 	until(s, s.b, folded)
 }
 
 // scan compares a scan with the model's, and returns how many rows it read from the disk.
-func (s *shelf) scan(span backend.Span) int {
+func (s *scanFixture) scan(span backend.Span) int {
 	s.Helper()
 	before := s.disk.scanned
 	got, err := s.b.Scan(s.Context(), saves, span)
@@ -68,7 +68,7 @@ func (s *shelf) scan(span backend.Span) int {
 
 func TestScansAmongRunsOfRemovalsMatchTheModel(t *testing.T) {
 	const rows = 700
-	rng, s := rand.New(rand.NewPCG(1, 1)), newShelf(t, rows)
+	rng, s := rand.New(rand.NewPCG(1, 1)), newScanFixture(t, rows)
 	for range 600 {
 		switch from, call := rng.IntN(rows), rng.IntN(40); {
 		case call == 0:
@@ -94,7 +94,7 @@ func TestScansAmongRunsOfRemovalsMatchTheModel(t *testing.T) {
 
 func TestAScanStepsOverRemovalsOnce(t *testing.T) {
 	for _, reverse := range []bool{false, true} {
-		s, span := newShelf(t, 1000), backend.Span{Limit: 10, Reverse: reverse}
+		s, span := newScanFixture(t, 1000), backend.Span{Limit: 10, Reverse: reverse}
 		s.write(backend.OpDelete, 5, 995, 1)
 		s.scan(span)
 		s.write(backend.OpPut, 500, 501, 1)
@@ -105,7 +105,7 @@ func TestAScanStepsOverRemovalsOnce(t *testing.T) {
 }
 
 func TestAScanLooksNoFurtherThanItsLastRow(t *testing.T) {
-	s := newShelf(t, 3000)
+	s := newScanFixture(t, 3000)
 	s.write(backend.OpDelete, 0, 3000, 2)
 	if read := s.scan(backend.Span{Limit: 10}); read > 100 {
 		t.Errorf("a scan for 10 rows read %d", read)
@@ -113,7 +113,7 @@ func TestAScanLooksNoFurtherThanItsLastRow(t *testing.T) {
 }
 
 func TestARowWrittenBehindAScanIsInTheNext(t *testing.T) {
-	s, pages := newShelf(t, 500), 0
+	s, pages := newScanFixture(t, 500), 0
 	s.write(backend.OpDelete, 0, 490, 1)
 	s.disk.intercept(func(call string) error {
 		if call == "scan done" {
@@ -129,7 +129,7 @@ func TestARowWrittenBehindAScanIsInTheNext(t *testing.T) {
 }
 
 func TestALongScanHeedsItsContext(t *testing.T) {
-	s := newShelf(t, 3*manyRemovals)
+	s := newScanFixture(t, 3*manyRemovals)
 	s.write(backend.OpDelete, 1, 3*manyRemovals, 1)
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()

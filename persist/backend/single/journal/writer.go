@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"context"
 	"fmt"
 	"math/bits"
 	"time"
@@ -8,43 +9,14 @@ import (
 	"moudserver/persist/backend"
 )
 
-// A Disk is a Source with a journal. A group of changes is durable once it is in
-// the journal, and the Source shows it once it has been folded. One goroutine at a
-// time calls the methods below; each that writes does all of its work or none.
-type Disk interface {
-	Source
-	Sizer
-
-	// Replay calls fn with each group in the journal, oldest first, and returns
-	// the highest revision that the disk has ever held.
-	Replay(fn func(last backend.Rev, changes []Change)) (backend.Rev, error)
-
-	// Append adds a group to the journal, and returns once it would survive a
-	// power cut. last is the revision of the group's last commit. After an error,
-	// the same group is offered again.
-	Append(last backend.Rev, changes []Change) error
-
-	// Fold applies changes from the journal to the rows of the Source. They are in
-	// the order of backend.Ref.Compare.
-	Fold(changes []Change) error
-
-	// Trim drops the groups up to and including the one that ends at last.
-	Trim(last backend.Rev) error
-}
-
-// A Sizer tells how large a space of a Source is. It is safe for concurrent use.
-type Sizer interface {
-	// Exceeds reports whether a space has more than so many rows, much sooner than Scan would.
-	Exceeds(space backend.Space, rows int) (bool, error)
-}
-
 // A group is a run of commits that reach the journal together.
 type group struct {
 	last  backend.Rev
 	bytes int
 }
 
-// writer carries changes to the disk. Backend.mu guards its fields.
+// A writer queues changed rows, and appends them to the journal in groups.
+// Its fields and its methods, but for run and close, need Backend.mu.
 type writer struct {
 	*Backend
 	disk Disk
@@ -61,66 +33,66 @@ type writer struct {
 	journal      []group
 	journalBytes int
 	appendedAt   time.Time
-	folder
+	foldState
 
-	failure  error
-	failures uint // steps that have failed in a row
-	finished bool
+	failure  error // of the last step
+	failures uint  // steps that have failed in a row
+	finished bool  // close has made its last flush
 	wake     chan struct{}
 	progress chan struct{} // closed after the next step, if anyone waits for that
 }
 
-// Open returns a backend that saves to disk, and closes it when it is closed
-// itself. What the journal holds is in force at once, and is folded later.
-func Open(disk Disk, options backend.Options) (*Backend, error) {
-	return open(disk, options, defaultBounds)
-}
-
-func open(disk Disk, options backend.Options, bounds bounds) (*Backend, error) {
-	b := newBackend(disk, options, bounds)
-	w := &writer{Backend: b, disk: disk, wake: make(chan struct{}, 1), folder: folder{number: 1}}
-	b.writer = w
-	rev, err := disk.Replay(func(last backend.Rev, changes []Change) {
-		b.Restore(changes)
-		w.take(last)
-		w.appended()
-	})
-	if err != nil {
-		b.stop()
-		return nil, err
+// admit waits until there is room for a commit, or says why it cannot be saved.
+func (w *writer) admit(ctx context.Context) error {
+	for {
+		if err := w.writeError(); err != nil {
+			return err
+		}
+		if w.bulk == nil && w.queueBytes < w.bounds.queue && w.dirtyBytes < w.bounds.dirty && w.journalBytes < w.bounds.journal {
+			return nil
+		}
+		if err := w.await(ctx); err != nil {
+			return err
+		}
 	}
-	b.rev = rev
-	b.accepted.Store(b.durable.Load())
-	b.background.Go(w.run)
-	return b, nil
 }
 
-// enqueue notes that an entry is about to take a value of this size.
+// writeError says why nothing can be saved, if that is so.
+func (w *writer) writeError() error {
+	switch {
+	case w.closed:
+		return ErrClosed
+	case w.failure != nil:
+		return fmt.Errorf("nothing can be saved at present: %w", w.failure)
+	}
+	return nil
+}
+
+// endCommit undoes the count of an admitted commit.
+func (w *writer) endCommit() {
+	if w.admitted--; w.bulk != nil {
+		w.broadcast()
+	}
+}
+
+// enqueue adds an entry to the next group, before it takes a value of this size.
 func (w *writer) enqueue(e *entry, size int) {
 	if !e.queued {
 		if len(w.queue) == 0 {
 			w.queuedAt = time.Now()
-			w.nudge()
+			w.wakeUp()
 		}
 		e.queued = true
 		w.queue = append(w.queue, e)
 		w.queueBytes += e.bytes()
 	}
 	w.queueBytes += size - len(e.Value)
-	w.list(e, size)
-}
-
-func (w *writer) nudge() {
-	select {
-	case w.wake <- struct{}{}:
-	default:
-	}
+	w.addUnfolded(e, size)
 }
 
 // run alternates between groups and small steps of folding until Close begins.
 func (w *writer) run() {
-	timer := time.NewTimer(time.Hour)
-	defer timer.Stop()
+	timer := time.NewTimer(never)
 	for w.life.Err() == nil {
 		w.mu.Lock()
 		pause, err := w.step()
@@ -157,7 +129,7 @@ func (w *writer) step() (time.Duration, error) {
 	return min(w.untilFlush(), w.untilFold()), nil
 }
 
-// never is the wait for work that only a nudge can bring.
+// never is the wait for work that does not come with time, but only with wakeUp.
 const never = 24 * time.Hour
 
 func (w *writer) untilFlush() time.Duration {
@@ -170,11 +142,11 @@ func (w *writer) untilFlush() time.Duration {
 	return w.bounds.linger - time.Since(w.queuedAt)
 }
 
-// flush makes every commit so far durable. It lets go of b.mu while it writes.
+// flush makes every commit so far durable. It releases b.mu while it writes.
 func (w *writer) flush() (err error) {
 	for mark := w.accepted.Load(); !w.Durable(mark); {
 		if len(w.changes) == 0 {
-			w.take(backend.Rev(w.accepted.Load()))
+			w.takeGroup(backend.Rev(w.accepted.Load()))
 		}
 		last, changes := w.group.last, w.changes
 		w.unlocked(func() {
@@ -186,13 +158,13 @@ func (w *writer) flush() (err error) {
 		if err != nil {
 			return err
 		}
-		w.appended()
+		w.markDurable()
 	}
 	return nil
 }
 
-// take turns the queue into the next group.
-func (w *writer) take(last backend.Rev) {
+// takeGroup turns the queue into the next group.
+func (w *writer) takeGroup(last backend.Rev) {
 	for _, e := range w.queue {
 		e.queued = false
 		w.changes = append(w.changes, e.change())
@@ -202,15 +174,15 @@ func (w *writer) take(last backend.Rev) {
 	w.queue, w.queueBytes = w.queue[:0], 0
 }
 
-// appended records that the group is durable.
-func (w *writer) appended() {
+// markDurable records that the group is in the journal, which opens the gate.
+func (w *writer) markDurable() {
 	w.appendedAt = time.Now()
 	w.journal = append(w.journal, w.group)
 	w.journalBytes += w.group.bytes
 	w.durable.Store(uint64(w.group.last))
 	clear(w.changes)
 	w.group, w.changes = group{}, w.changes[:0]
-	w.announce()
+	w.broadcast()
 }
 
 // report records the outcome of a step. It logs when writing stops and resumes,
@@ -223,7 +195,7 @@ func (w *writer) report(err error) {
 	if w.failures++; err == nil {
 		w.failures = 0
 	}
-	w.announce()
+	w.broadcast()
 	log, tries := w.options.Log, w.failures
 	w.unlocked(func() {
 		switch {
@@ -237,15 +209,15 @@ func (w *writer) report(err error) {
 	})
 }
 
-// finish writes what is left, once run has returned.
-func (w *writer) finish() error {
+// close writes what is left, once run has returned.
+func (w *writer) close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	defer w.announce()
+	defer w.broadcast()
 	w.failure = w.flush()
 	w.finished = true
 	if w.failure != nil {
-		return w.lost()
+		return w.unsavedError()
 	}
 	if err := w.foldAll(); err != nil {
 		w.unlocked(func() {
@@ -255,6 +227,39 @@ func (w *writer) finish() error {
 	return nil
 }
 
-func (w *writer) lost() error {
+func (w *writer) unsavedError() error {
 	return fmt.Errorf("the last writes were not saved: %w", w.failure)
+}
+
+// wakeUp has run look for work.
+func (w *writer) wakeUp() {
+	select {
+	case w.wake <- struct{}{}:
+	default:
+	}
+}
+
+// await wakes the writer and waits for its next step. It releases b.mu meanwhile.
+func (w *writer) await(ctx context.Context) (err error) {
+	if w.progress == nil {
+		w.progress = make(chan struct{})
+	}
+	progress := w.progress
+	w.wakeUp()
+	w.unlocked(func() {
+		select {
+		case <-progress:
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		}
+	})
+	return err
+}
+
+// broadcast wakes the callers of await.
+func (w *writer) broadcast() {
+	if w.progress != nil {
+		close(w.progress)
+		w.progress = nil
+	}
 }

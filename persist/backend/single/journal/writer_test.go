@@ -17,12 +17,16 @@ import (
 
 var errFull = errors.New("the disk is full")
 
-// The test takes the writer's steps itself, in random order. Commits land between
+// The test takes the writer's steps itself, in random order. Commits arrive between
 // them and during them, and after each the disk is copied as a crash would leave it.
 func TestACrashLeavesAPrefixOfTheCommits(t *testing.T) {
 	bounds := lazy
 	bounds.cache = 1000
-	for seed := range uint64(10) {
+	seeds := uint64(10)
+	if testing.Short() {
+		seeds = 2 // each restarts the backend 300 times
+	}
+	for seed := range seeds {
 		disk, walk, rng := newDisk(), conformance.NewWalk(t, seed), rand.New(rand.NewPCG(seed, 1))
 		b := start(t, disk, quiet, bounds)
 		b.stop()

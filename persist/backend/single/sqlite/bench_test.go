@@ -37,7 +37,7 @@ func profiles() [][]byte {
 
 // sustain runs write b.N times, and stops the clock once all is durable. Meanwhile it
 // samples the wait at the gate and the size of the write-ahead log.
-func sustain(b *testing.B, dir string, storage *journal.Backend, write func() backend.Write) {
+func sustain(b *testing.B, dir string, server *journal.Backend, write func() backend.Write) {
 	var waits []time.Duration
 	var wal int64
 	ctx, stop := context.WithCancel(b.Context())
@@ -46,7 +46,7 @@ func sustain(b *testing.B, dir string, storage *journal.Backend, write func() ba
 		defer close(sampled)
 		for tick := time.Tick(5 * time.Millisecond); ctx.Err() == nil; <-tick {
 			start := time.Now()
-			_ = storage.Wait(ctx, storage.Mark())
+			_ = server.Wait(ctx, server.Mark())
 			waits = append(waits, time.Since(start))
 			if info, err := os.Stat(filepath.Join(dir, FileName+"-wal")); err == nil {
 				wal = max(wal, info.Size())
@@ -57,11 +57,11 @@ func sustain(b *testing.B, dir string, storage *journal.Backend, write func() ba
 	b.ResetTimer()
 	for range b.N {
 		writes[0] = write()
-		if _, err := storage.Commit(ctx, writes); err != nil {
+		if _, err := server.Commit(ctx, writes); err != nil {
 			b.Fatal(err)
 		}
 	}
-	check(b, storage.Wait(ctx, storage.Mark()))
+	check(b, server.Wait(ctx, server.Mark()))
 	b.StopTimer()
 	stop()
 	<-sampled
@@ -92,15 +92,15 @@ func BenchmarkWriteAndWait(b *testing.B) {
 	values := profiles()
 	for _, callers := range []int{1, 64} {
 		b.Run(fmt.Sprint(callers, " callers"), func(b *testing.B) {
-			storage := openBackend(b, b.TempDir(), backend.Options{})
+			server := openBackend(b, b.TempDir(), backend.Options{})
 			var group sync.WaitGroup
 			b.ResetTimer()
 			for caller := range callers {
 				group.Go(func() {
 					for i := caller; i < b.N; i += callers {
 						write := backend.Write{Ref: saves.Ref(keyOf(rand.IntN(10_000))), Expect: backend.AnyRev, Value: values[i%len(values)]}
-						_, err := storage.Commit(b.Context(), []backend.Write{write})
-						if err = errors.Join(err, storage.Wait(b.Context(), storage.Mark())); err != nil {
+						_, err := server.Commit(b.Context(), []backend.Write{write})
+						if err = errors.Join(err, server.Wait(b.Context(), server.Mark())); err != nil {
 							b.Error(err)
 						}
 					}
@@ -114,21 +114,21 @@ func BenchmarkWriteAndWait(b *testing.B) {
 
 func BenchmarkBoard(b *testing.B) {
 	dir := b.TempDir()
-	storage := openBackend(b, dir, backend.Options{})
+	server := openBackend(b, dir, backend.Options{})
 	for i := range million {
-		commit(b, storage, backend.Write{Ref: scores.Ref(keyOf(i)), Expect: backend.AnyRev, Score: float64(rand.IntN(million))})
+		commit(b, server, backend.Write{Ref: scores.Ref(keyOf(i)), Expect: backend.AnyRev, Score: float64(rand.IntN(million))})
 	}
 	rank := func(b *testing.B, query backend.RankQuery) {
-		if rows, err := storage.Rank(context.Background(), scores, query); len(rows) == 0 {
+		if rows, err := server.Rank(context.Background(), scores, query); len(rows) == 0 {
 			b.Fatal("no rows: ", err)
 		}
 	}
 	b.Run("start to first rank", func(sub *testing.B) {
 		for range sub.N {
 			sub.StopTimer()
-			check(sub, storage.Close())
+			check(sub, server.Close())
 			sub.StartTimer()
-			storage = openBackend(b, dir, backend.Options{})
+			server = openBackend(b, dir, backend.Options{})
 			rank(sub, backend.RankQuery{Key: keyOf(1)})
 		}
 	})
@@ -146,7 +146,7 @@ func BenchmarkBoard(b *testing.B) {
 		})
 	}
 	b.Run("increment", func(b *testing.B) {
-		sustain(b, dir, storage, func() backend.Write {
+		sustain(b, dir, server, func() backend.Write {
 			return backend.Write{Ref: scores.Ref(keyOf(rand.IntN(million))), Op: backend.OpAdd, Expect: backend.AnyRev, Score: float64(1 + rand.IntN(100))}
 		})
 	})

@@ -8,19 +8,19 @@ import (
 )
 
 var (
-	addEntries = newShape(insertEntries, "(?1, ?2, ?, ?, ?, ?)", "", bindEntry)
-	addScores  = newShape("INSERT INTO scores (kind, store, key, score, rev) VALUES ", "(?1, ?2, ?, ?, ?)", "", bindScore)
+	addEntries = newStatement(insertEntries, entryValues, "", bindEntry)
+	addScores  = newStatement("INSERT"+intoScores, scoreValues, "", bindScore)
 )
 
-// shapeOfNew is shapeOf for rows that must not exist yet.
-func shapeOfNew(c *journal.Change) *shape {
+// statementForNew is statementFor for rows that must not exist yet.
+func statementForNew(c *journal.Change) *statement {
 	if c.Space.Kind.Scored() {
 		return addScores
 	}
 	return addEntries
 }
 
-// Bulk implements journal.BulkDisk.
+// Bulk implements journal.Disk.
 func (f *File) Bulk(rev backend.Rev, chunks backend.Chunks, verify func() error) error {
 	defer ShrinkLog(f.path)
 	err := f.transact(func() error {
@@ -37,7 +37,7 @@ func (f *File) Bulk(rev backend.Rev, chunks backend.Chunks, verify func() error)
 		}
 		return verify()
 	})
-	switch code(err) {
+	switch Code(err) {
 	case 0:
 		return err // none, or the caller's own
 	case codes.SQLITE_CONSTRAINT:
@@ -60,7 +60,7 @@ func (f *File) writeChunk(rev backend.Rev, chunk backend.Chunk) error {
 		changes[i] = journal.Change{Space: chunk.Space, Row: row}
 	}
 	if chunk.Replace {
-		return f.writeRows(changes, shapeOf)
+		return f.writeRows(changes, statementFor)
 	}
-	return f.writeRows(changes, shapeOfNew)
+	return f.writeRows(changes, statementForNew)
 }

@@ -45,7 +45,7 @@ func appendText[T string | []byte](out []byte, text T) []byte {
 
 // parseChanges appends the records in encoded to changes. They share no memory with it.
 func parseChanges(changes []journal.Change, encoded []byte) ([]journal.Change, error) {
-	in := input{rest: encoded}
+	in := decoder{rest: encoded}
 	var space backend.Space
 	for len(in.rest) > 0 {
 		if kind := in.number(); kind != 0 {
@@ -67,15 +67,15 @@ func parseChanges(changes []journal.Change, encoded []byte) ([]journal.Change, e
 	return changes, in.err
 }
 
-// input yields zeros once it has run out.
-type input struct {
+// A decoder reads the fields of records. After its input runs out, it sets err and returns zeros.
+type decoder struct {
 	rest []byte
 	err  error
 }
 
-func (in *input) fail() { in.rest, in.err = nil, errors.New("a record is cut short") }
+func (in *decoder) fail() { in.rest, in.err = nil, errors.New("a record is cut short") }
 
-func (in *input) number() uint64 {
+func (in *decoder) number() uint64 {
 	n, size := binary.Uvarint(in.rest)
 	if size <= 0 {
 		in.fail()
@@ -85,9 +85,9 @@ func (in *input) number() uint64 {
 	return n
 }
 
-func (in *input) text() []byte { return in.take(in.number()) }
+func (in *decoder) text() []byte { return in.take(in.number()) }
 
-func (in *input) take(n uint64) []byte {
+func (in *decoder) take(n uint64) []byte {
 	if n > uint64(len(in.rest)) {
 		in.fail()
 		return nil

@@ -1,10 +1,11 @@
-// Package sqlite is world.sqlite, the file of a lone server. Groups of writes are
-// appended to a journal table, and folded into plain tables later.
+// Package sqlite is world.sqlite, the disk beneath package journal: the two make
+// a lone server's backend. Groups of writes are appended to a journal table, and
+// folded into plain tables later.
+//
+// Pool, DSN, Code and ShrinkLog suit any SQLite file, and a fleet's uses them too.
 package sqlite
 
 import (
-	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -29,15 +30,11 @@ const (
 		"&_pragma=wal_autocheckpoint(512)&_pragma=journal_size_limit(16777216)&_pragma=cache_size(-16384)&_pragma=temp_store(MEMORY)"
 )
 
-// A File is a world.sqlite that this process alone writes. It implements local.Disk.
+// A File is a world.sqlite that this process alone writes. It implements journal.Disk.
 type File struct {
-	tables // read through readers
-
-	lock    *flock.Flock
-	readers *sql.DB
-	writers *sql.DB
-	conn    *sql.Conn // the one connection that writes
-	writer  statements
+	tables
+	lock   *flock.Flock
+	writer *Pool // pinned to the one connection that writes
 
 	encoded, compressed []byte // reused by Append
 }
@@ -63,29 +60,27 @@ func (f *File) open() error {
 	if err != nil {
 		return err
 	}
-	if f.readers, err = openReaders(f.path); err != nil {
+	if f.reader, err = openReaders(f.path); err != nil {
 		return err
 	}
-	f.reader.on = f.readers
-	blank, err := checkFormat(f.readers, f.path)
+	blank, err := checkFormat(f.reader, f.path)
 	if err != nil {
 		return err
 	}
 
-	if f.writers, err = openDB(f.path, writerOptions); err != nil {
+	if f.writer, err = OpenPool(f.path, writerOptions, 1); err != nil {
 		return err
 	}
-	if f.conn, err = f.writers.Conn(context.Background()); err != nil {
+	if err := f.writer.pin(); err != nil {
 		return err
 	}
-	f.writer.on = f.conn
 	if err := f.writer.exec("PRAGMA journal_mode = WAL"); err != nil {
 		return err
 	}
 	// Even an empty transaction shows whether the file can be written.
 	return f.transact(func() error {
 		if blank {
-			return create(f.conn)
+			return create(f.writer.conn)
 		}
 		return nil
 	})
@@ -119,30 +114,18 @@ func touch(path string, flag int) error {
 	return file.Close()
 }
 
-func openDB(path, options string) (*sql.DB, error) {
-	dsn, err := DSN(path, options)
-	if err != nil {
-		return nil, err
-	}
-	return sql.Open("sqlite", dsn)
-}
-
-// openReaders opens a pool that leaves the file and its folder as they are. A
-// read-only connection never merges a log that a crash left, and one that may write
-// removes the log that it made itself. One that could not remove it makes none.
-func openReaders(path string) (*sql.DB, error) {
+// openReaders opens a pool that leaves the file and its folder as they are. If there
+// is a write-ahead log it opens read-only, so as not to checkpoint one that a crash
+// left. Otherwise it opens read-write, so that closing removes the log that opening
+// made, or as immutable, which makes none, if the file cannot be written.
+func openReaders(path string) (*Pool, error) {
 	mode := "mode=rw&"
 	if _, err := os.Stat(path + "-wal"); err == nil {
 		mode = "mode=ro&"
 	} else if touch(path, 0) != nil {
 		mode = withoutLog
 	}
-	db, err := openDB(path, mode+readerOptions)
-	if err == nil {
-		db.SetMaxOpenConns(4)
-		db.SetMaxIdleConns(4)
-	}
-	return db, err
+	return OpenPool(path, mode+readerOptions, 4)
 }
 
 // transact runs fn in one transaction on the writer, and returns once it is on disk.
@@ -161,20 +144,11 @@ func (f *File) transact(fn func() error) error {
 }
 
 // Close closes the file and then gives up the lock. The writer is closed last, and
-// merges the write-ahead log into the file.
+// checkpoints the write-ahead log into the file.
 func (f *File) Close() error {
-	errs := []error{f.reader.close(), f.writer.close()}
-	if f.readers != nil {
-		errs = append(errs, f.readers.Close())
-	}
-	if f.conn != nil {
-		errs = append(errs, f.conn.Close())
-	}
-	if f.writers != nil {
-		errs = append(errs, f.writers.Close())
-	}
+	err := errors.Join(f.reader.Close(), f.writer.Close())
 	if f.lock != nil {
-		errs = append(errs, f.lock.Unlock())
+		err = errors.Join(err, f.lock.Unlock())
 	}
-	return explain(f.path, errors.Join(errs...))
+	return explain(f.path, err)
 }

@@ -19,8 +19,8 @@ var (
 	scores = backend.Space{Kind: backend.KindOrdered, Name: "scores"}
 )
 
-func commit(t testing.TB, storage backend.Backend, writes ...backend.Write) {
-	_, err := storage.Commit(t.Context(), writes)
+func commit(t testing.TB, server backend.Backend, writes ...backend.Write) {
+	_, err := server.Commit(t.Context(), writes)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,10 +37,10 @@ func openBackend(t testing.TB, dir string, options backend.Options) *journal.Bac
 	t.Helper()
 	file, err := Open(dir)
 	check(t, err)
-	storage, err := journal.Open(file, options)
+	server, err := journal.Open(file, options)
 	check(t, err)
-	t.Cleanup(func() { check(t, storage.Close()) })
-	return storage
+	t.Cleanup(func() { check(t, server.Close()) })
+	return server
 }
 
 func TestBackend(t *testing.T) {

@@ -11,15 +11,15 @@ import (
 // widths are the numbers of rows for which statements are prepared.
 var widths = [...]int{64, 8, 1}
 
-// A shape is a statement that changes several rows of one space. Its first two
-// parameters are the kind and the name of the space.
-type shape struct {
+// A statement changes several rows of one space, and has a query for each of widths.
+// Its first two parameters are the kind and the name of the space.
+type statement struct {
 	queries func() [len(widths)]string
 	bind    func(args []any, change *journal.Change) []any
 }
 
-func newShape(head, row, tail string, bind func(args []any, change *journal.Change) []any) *shape {
-	return &shape{bind: bind, queries: sync.OnceValue(func() (queries [len(widths)]string) {
+func newStatement(head, row, tail string, bind func(args []any, change *journal.Change) []any) *statement {
+	return &statement{bind: bind, queries: sync.OnceValue(func() (queries [len(widths)]string) {
 		for i, width := range widths {
 			queries[i] = head + row + strings.Repeat(", "+row, width-1) + tail
 		}
@@ -30,15 +30,18 @@ func newShape(head, row, tail string, bind func(args []any, change *journal.Chan
 const (
 	insertEntries = "INSERT INTO entries (kind, store, key, schema, rev, value) VALUES "
 	updateEntries = " ON CONFLICT (kind, store, key) DO UPDATE SET rev = excluded.rev, value = excluded.value"
+	entryValues   = "(?1, ?2, ?, ?, ?, ?)"
+	intoScores    = " INTO scores (kind, store, key, score, rev) VALUES "
+	scoreValues   = "(?1, ?2, ?, ?, ?)"
 	whereKeyIn    = " WHERE kind = ?1 AND store = ?2 AND key IN ("
 )
 
 var (
-	putEntries     = newShape(insertEntries, "(?1, ?2, ?, ?, ?, ?)", updateEntries+", schema = excluded.schema", bindEntry)
-	putKeepSchemas = newShape(insertEntries, "(?1, ?2, ?, ?, ?, ?)", updateEntries, bindEntry)
-	putScores      = newShape("INSERT OR REPLACE INTO scores (kind, store, key, score, rev) VALUES ", "(?1, ?2, ?, ?, ?)", "", bindScore)
-	deleteEntries  = newShape("DELETE FROM entries"+whereKeyIn, "?", ")", bindKey)
-	deleteScores   = newShape("DELETE FROM scores"+whereKeyIn, "?", ")", bindKey)
+	putEntries     = newStatement(insertEntries, entryValues, updateEntries+", schema = excluded.schema", bindEntry)
+	putKeepSchemas = newStatement(insertEntries, entryValues, updateEntries, bindEntry)
+	putScores      = newStatement("INSERT OR REPLACE"+intoScores, scoreValues, "", bindScore)
+	deleteEntries  = newStatement("DELETE FROM entries"+whereKeyIn, "?", ")", bindKey)
+	deleteScores   = newStatement("DELETE FROM scores"+whereKeyIn, "?", ")", bindKey)
 )
 
 func bindKey(args []any, c *journal.Change) []any { return append(args, c.Key) }
@@ -55,7 +58,7 @@ func bindEntry(args []any, c *journal.Change) []any {
 	return append(args, string(c.Value))
 }
 
-func shapeOf(c *journal.Change) *shape {
+func statementFor(c *journal.Change) *statement {
 	switch scored := c.Space.Kind.Scored(); {
 	case scored && c.Exists():
 		return putScores
@@ -71,16 +74,16 @@ func shapeOf(c *journal.Change) *shape {
 
 // Fold implements journal.Disk.
 func (f *File) Fold(changes []journal.Change) error {
-	return explain(f.path, f.transact(func() error { return f.writeRows(changes, shapeOf) }))
+	return explain(f.path, f.transact(func() error { return f.writeRows(changes, statementFor) }))
 }
 
 // writeRows applies changes to the tables, inside a transaction.
-func (f *File) writeRows(changes []journal.Change, shapeOf func(*journal.Change) *shape) error {
+func (f *File) writeRows(changes []journal.Change, statementFor func(*journal.Change) *statement) error {
 	var args []any
 	for len(changes) > 0 {
-		space, shape := changes[0].Space, shapeOf(&changes[0])
+		space, statement := changes[0].Space, statementFor(&changes[0])
 		run := 1
-		for run < min(len(changes), widths[0]) && changes[run].Space == space && shapeOf(&changes[run]) == shape {
+		for run < min(len(changes), widths[0]) && changes[run].Space == space && statementFor(&changes[run]) == statement {
 			run++
 		}
 		size := 0
@@ -89,9 +92,9 @@ func (f *File) writeRows(changes []journal.Change, shapeOf func(*journal.Change)
 		}
 		args = append(args[:0], int64(space.Kind), space.Name)
 		for i := range widths[size] {
-			args = shape.bind(args, &changes[i])
+			args = statement.bind(args, &changes[i])
 		}
-		if err := f.writer.exec(shape.queries()[size], args...); err != nil {
+		if err := f.writer.exec(statement.queries()[size], args...); err != nil {
 			return err
 		}
 		changes = changes[widths[size]:]

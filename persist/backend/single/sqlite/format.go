@@ -52,7 +52,7 @@ var (
 
 // checkFormat refuses a file that this version must not use, and reports whether
 // the file is blank.
-func checkFormat(db *sql.DB, path string) (blank bool, err error) {
+func checkFormat(db *Pool, path string) (blank bool, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return false, err
@@ -80,11 +80,11 @@ func checkFormat(db *sql.DB, path string) (blank bool, err error) {
 	case info.Size() > checkWholeUpTo:
 		return false, nil
 	}
-	var verdict string
-	if err := db.QueryRow("PRAGMA quick_check(1)").Scan(&verdict); err != nil || verdict == "ok" {
+	var result string
+	if err := db.QueryRow("PRAGMA quick_check(1)").Scan(&result); err != nil || result == "ok" {
 		return false, err
 	}
-	return false, fmt.Errorf("%w (%q)", ErrDamaged, verdict)
+	return false, fmt.Errorf("%w (%q)", ErrDamaged, result)
 }
 
 func create(conn *sql.Conn) error {
@@ -93,8 +93,8 @@ func create(conn *sql.Conn) error {
 	return err
 }
 
-// code returns the primary SQLite result code of err, or 0.
-func code(err error) int {
+// Code returns the primary SQLite result code of err, or 0.
+func Code(err error) int {
 	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
 		return cause.Code() & 0xff
 	}
@@ -106,7 +106,7 @@ func explain(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	switch code(err) {
+	switch Code(err) {
 	case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB:
 		err = fmt.Errorf("%w (%w)", ErrDamaged, err)
 	case codes.SQLITE_READONLY:

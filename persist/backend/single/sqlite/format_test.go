@@ -74,16 +74,16 @@ func TestEveryFormatOpens(t *testing.T) {
 		sample, err := os.ReadFile(name(format))
 		check(t, errors.Join(err, os.WriteFile(filepath.Join(dir, FileName), sample, 0o600)))
 		for _, when := range []string{"replayed", "folded"} {
-			storage := openBackend(t, dir, backend.Options{})
+			server := openBackend(t, dir, backend.Options{})
 			for ref, wanted := range want {
-				row, err := storage.Read(t.Context(), ref)
+				row, err := server.Read(t.Context(), ref)
 				check(t, err)
 				row.Value, err = backend.Unpack(row.Value)
 				if check(t, err); !reflect.DeepEqual(row, wanted) {
 					t.Errorf("format %d, %s: %v is %.80v, want %.80v", format, when, ref, row, wanted)
 				}
 			}
-			check(t, storage.Close())
+			check(t, server.Close())
 		}
 	}
 }
@@ -102,7 +102,7 @@ func contents(t *testing.T, dir string) map[string][]byte {
 }
 
 func query(t *testing.T, dir, text string, dest ...any) {
-	db, err := openDB(filepath.Join(dir, FileName), "")
+	db, err := OpenPool(filepath.Join(dir, FileName), "", 1)
 	check(t, err)
 	if len(dest) == 0 {
 		_, err = db.Exec(text)
@@ -146,7 +146,7 @@ func TestABadFileIsRefusedUntouched(t *testing.T) {
 			}
 			view, viewErr := OpenView(dir)
 			if viewErr == nil {
-				viewErr = view.Freeze()
+				_, viewErr = view.Spaces(t.Context(), backend.KindSave)
 				check(t, view.Close())
 			}
 			for _, err := range []error{openErr, viewErr} {
@@ -163,9 +163,9 @@ func TestABadFileIsRefusedUntouched(t *testing.T) {
 
 func TestAStoppedWorldIsPlainSQL(t *testing.T) {
 	dir := t.TempDir()
-	storage := openBackend(t, dir, backend.Options{})
-	commit(t, storage, backend.Write{Ref: saves.Ref("ada"), Value: []byte(`{"coins":12}`)}, backend.Write{Ref: scores.Ref("ada"), Score: 2.5})
-	check(t, storage.Close())
+	server := openBackend(t, dir, backend.Options{})
+	commit(t, server, backend.Write{Ref: saves.Ref("ada"), Value: []byte(`{"coins":12}`)}, backend.Write{Ref: scores.Ref("ada"), Score: 2.5})
+	check(t, server.Close())
 	if files := contents(t, dir); len(files) != 1 {
 		t.Errorf("%d files are left beside the lock", len(files))
 	}

@@ -12,6 +12,9 @@ import (
 )
 
 func TestASnapshotIsOneMomentOfARunningServer(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow: writes 48 MB, and copies half of it")
+	}
 	dir, walk := t.TempDir(), conformance.NewWalk(t, 5)
 	server := openBackend(t, dir, backend.Options{})
 	writeDurably(t, walk, server)

@@ -2,16 +2,18 @@ package sqlite
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"slices"
 	"strings"
 
 	"moudserver/persist/backend"
 )
 
-// tables reads the rows that have been folded. It implements local.Source.
+// tables reads the rows that have been folded. It implements journal.Source.
 type tables struct {
 	path   string
-	reader statements
+	reader *Pool
 }
 
 func tableOf(kind backend.Kind) string {
@@ -21,7 +23,7 @@ func tableOf(kind backend.Kind) string {
 	return "entries"
 }
 
-// Read implements local.Source.
+// Read implements journal.Source.
 func (t *tables) Read(_ context.Context, ref backend.Ref) (backend.Row, error) {
 	const where = " WHERE kind = ? AND store = ? AND key = ?"
 	row := backend.Row{Key: ref.Key}
@@ -38,7 +40,7 @@ func (t *tables) Read(_ context.Context, ref backend.Ref) (backend.Row, error) {
 // A scan that gets past fewRows makes room for its limit at once, up to manyRows.
 const fewRows, manyRows = 32, 1024
 
-// Scan implements local.Source.
+// Scan implements journal.Source.
 func (t *tables) Scan(_ context.Context, space backend.Space, span backend.Span) ([]backend.Row, error) {
 	var row backend.Row
 	var columns string
@@ -48,7 +50,7 @@ func (t *tables) Scan(_ context.Context, space backend.Space, span backend.Span)
 		row.Rev = backend.AnyRev // so that it exists
 		columns, dest = "key", []any{&row.Key}
 	case space.Kind.Scored():
-		columns, dest = "key, rev, score", []any{&row.Key, exactly[int64]{(*int64)(&row.Rev)}, exactly[float64]{&row.Score}}
+		columns, dest = "key, rev, score", []any{&row.Key, numberScanner[int64]{(*int64)(&row.Rev)}, numberScanner[float64]{&row.Score}}
 	default:
 		columns, dest = "key, rev, schema, CAST(value AS BLOB)", []any{&row.Key, (*int64)(&row.Rev), &row.Schema, &row.Value}
 	}
@@ -76,7 +78,7 @@ func (t *tables) Scan(_ context.Context, space backend.Space, span backend.Span)
 	return rows, explain(t.path, err)
 }
 
-// Exceeds implements local.Sizer.
+// Exceeds implements journal.Disk.
 func (t *tables) Exceeds(space backend.Space, rows int) (more bool, err error) {
 	query := "SELECT true FROM " + tableOf(space.Kind) + " WHERE kind = ? AND store = ? LIMIT 1 OFFSET ? + 0"
 	err = t.reader.get(query, []any{int64(space.Kind), space.Name, rows}, &more)
@@ -93,7 +95,7 @@ WITH RECURSIVE names (name) AS (
 )
 SELECT name FROM names WHERE name IS NOT NULL`
 
-// Spaces implements local.Source.
+// Spaces implements journal.Source.
 func (t *tables) Spaces(_ context.Context, kind backend.Kind) ([]string, error) {
 	var name string
 	var names []string
@@ -104,5 +106,23 @@ func (t *tables) Spaces(_ context.Context, kind backend.Kind) ([]string, error) 
 	return names, explain(t.path, err)
 }
 
-// Close implements local.Source. The tables can still be read afterwards.
-func (t *tables) Close() error { return t.reader.close() }
+// Close implements journal.Source. It does nothing: a File or a View owns the reader.
+func (t *tables) Close() error { return nil }
+
+// A numberScanner scans a number without reflection, if the column has that type.
+type numberScanner[T int64 | float64] struct{ to *T }
+
+func (n numberScanner[T]) Scan(column any) error {
+	var ok bool
+	if *n.to, ok = column.(T); ok {
+		return nil
+	}
+	var other sql.Null[T] // as in a row that was edited by hand
+	if err := other.Scan(column); err != nil {
+		return err
+	}
+	if *n.to = other.V; !other.Valid {
+		return errors.New("it is NULL")
+	}
+	return nil
+}

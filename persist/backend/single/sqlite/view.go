@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,23 +15,20 @@ import (
 	"moudserver/persist/backend/single/journal"
 )
 
-// rebuildAfter is how many changes a View takes from the journal before it lets go
-// of those that have been folded since.
+// rebuildAfter is how many changes a View takes from the journal before it drops
+// those that have been folded since.
 const rebuildAfter = 1 << 18
 
 // A View reads a world.sqlite, journal included, whether or not a server runs on
 // it. It writes nothing and takes no lock. It implements journal.Source.
 type View struct {
 	mu     sync.Mutex
-	db     *sql.DB
-	conn   *sql.Conn
-	tables tables
-	frozen bool
+	tables tables // its reader is pinned
 
 	rows    *journal.Backend // the journal's changes over the tables
 	from    backend.Rev      // rows holds the groups after this revision...
 	through backend.Rev      // ...up to this one
-	changes int
+	changes int              // how many rows those groups hold
 }
 
 // OpenView opens the file in dir for reading. Each call on the view sees what
@@ -50,17 +46,17 @@ func (v *View) open() (err error) {
 	if _, err := os.Stat(path); err != nil {
 		return err
 	}
-	if v.db, err = openReaders(path); err != nil {
+	if v.tables.reader, err = openReaders(path); err != nil {
 		return err
 	}
-	blank, err := checkFormat(v.db, path)
-	if code(err) == codes.SQLITE_READONLY {
+	blank, err := checkFormat(v.tables.reader, path)
+	if Code(err) == codes.SQLITE_READONLY {
 		// There is no log, so no server is running, and the folder does not let one be made.
-		_ = v.db.Close()
-		if v.db, err = openDB(path, withoutLog+readerOptions); err != nil {
+		_ = v.tables.reader.Close()
+		if v.tables.reader, err = OpenPool(path, withoutLog+readerOptions, 1); err != nil {
 			return err
 		}
-		blank, err = checkFormat(v.db, path)
+		blank, err = checkFormat(v.tables.reader, path)
 	}
 	if err != nil {
 		return err
@@ -68,19 +64,7 @@ func (v *View) open() (err error) {
 	if blank {
 		return fmt.Errorf("it is empty: %w", fs.ErrNotExist)
 	}
-	v.conn, err = v.db.Conn(context.Background())
-	v.tables.reader.on = v.conn
-	return err
-}
-
-// Freeze has every later call see the rows as they are now. A running server's
-// write-ahead log grows until the view is closed.
-func (v *View) Freeze() error {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	err := v.begin()
-	v.frozen = err == nil
-	return err
+	return v.tables.reader.pin()
 }
 
 // begin starts a transaction, and brings v.rows up to it.
@@ -117,31 +101,30 @@ func (v *View) catchUp() error {
 	return err
 }
 
-func viewed[T any](v *View, read func() (T, error)) (result T, err error) {
+// inTransaction runs read on what is durable at this moment.
+func inTransaction[T any](v *View, read func() (T, error)) (result T, err error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if !v.frozen {
-		if err := v.begin(); err != nil {
-			return result, err
-		}
-		defer v.end()
+	if err := v.begin(); err != nil {
+		return result, err
 	}
+	defer v.end()
 	return read()
 }
 
 // Read implements journal.Source.
 func (v *View) Read(ctx context.Context, ref backend.Ref) (backend.Row, error) {
-	return viewed(v, func() (backend.Row, error) { return v.rows.Read(ctx, ref) })
+	return inTransaction(v, func() (backend.Row, error) { return v.rows.Read(ctx, ref) })
 }
 
 // Scan implements journal.Source.
 func (v *View) Scan(ctx context.Context, space backend.Space, span backend.Span) ([]backend.Row, error) {
-	return viewed(v, func() ([]backend.Row, error) { return v.rows.Scan(ctx, space, span) })
+	return inTransaction(v, func() ([]backend.Row, error) { return v.rows.Scan(ctx, space, span) })
 }
 
 // Spaces implements journal.Source.
 func (v *View) Spaces(ctx context.Context, kind backend.Kind) ([]string, error) {
-	return viewed(v, func() ([]string, error) { return v.rows.Spaces(ctx, kind) })
+	return inTransaction(v, func() ([]string, error) { return v.rows.Spaces(ctx, kind) })
 }
 
 func (v *View) closeRows() error {
@@ -155,15 +138,5 @@ func (v *View) closeRows() error {
 func (v *View) Close() error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.frozen {
-		v.end()
-	}
-	errs := []error{v.closeRows(), v.tables.Close()}
-	if v.conn != nil {
-		errs = append(errs, v.conn.Close())
-	}
-	if v.db != nil {
-		errs = append(errs, v.db.Close())
-	}
-	return explain(v.tables.path, errors.Join(errs...))
+	return explain(v.tables.path, errors.Join(v.closeRows(), v.tables.reader.Close()))
 }

@@ -15,30 +15,32 @@ import (
 func viewOf(t *testing.T, dir string) (*View, *journal.Backend) {
 	view, err := OpenView(dir)
 	check(t, err)
-	storage := journal.Scratch(view, backend.Options{})
-	t.Cleanup(func() { check(t, storage.Close()) })
-	return view, storage
+	server := journal.Scratch(view, backend.Options{})
+	t.Cleanup(func() { check(t, server.Close()) })
+	return view, server
 }
 
 // writeDurably makes random commits, and returns a walk that expects what they left on disk.
-func writeDurably(t *testing.T, walk *conformance.Walk, storage *journal.Backend) *conformance.Walk {
+func writeDurably(t *testing.T, walk *conformance.Walk, server *journal.Backend) *conformance.Walk {
 	for range 40 {
-		walk.Write(storage)
+		walk.Write(server)
 	}
-	check(t, storage.Wait(t.Context(), storage.Mark()))
+	check(t, server.Wait(t.Context(), server.Mark()))
 	onDisk := conformance.NewWalk(t, 0)
 	onDisk.Model = maps.Clone(walk.Model)
 	onDisk.DropVolatile()
 	return onDisk
 }
 
-func TestAViewFollowsARunningServerUnlessFrozen(t *testing.T) {
+func TestAViewFollowsARunningServerExceptWithinATransaction(t *testing.T) {
 	dir, walk := t.TempDir(), conformance.NewWalk(t, 3)
 	server := openBackend(t, dir, backend.Options{})
 	first := writeDurably(t, walk, server)
 	_, live := viewOf(t, dir)
-	view, frozen := viewOf(t, dir)
-	check(t, view.Freeze())
+	view, _ := viewOf(t, dir)
+	check(t, view.begin())
+	defer view.end()
+	frozen := view.rows
 
 	for round := range 9 {
 		latest := writeDurably(t, walk, server)

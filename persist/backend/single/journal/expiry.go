@@ -8,23 +8,21 @@ import (
 
 const (
 	sweepEvery = 10 * time.Second
-	// forgetEvery is how long, at least, an index outlives its last use.
-	forgetEvery = 10 * time.Minute
+	// evictEvery is how long, at least, an index outlives its last use.
+	evictEvery = 10 * time.Minute
 )
 
-// tidy frees the memory of expired rows and unused indexes until the backend closes.
-func (b *Backend) tidy() {
-	sweeps, forgets := time.NewTicker(sweepEvery), time.NewTicker(forgetEvery)
-	defer sweeps.Stop()
-	defer forgets.Stop()
+// sweepLoop frees the memory of expired rows and unused indexes until the backend closes.
+func (b *Backend) sweepLoop() {
+	sweeps, evictions := time.Tick(sweepEvery), time.Tick(evictEvery)
 	for {
 		select {
 		case <-b.life.Done():
 			return
-		case <-sweeps.C:
+		case <-sweeps:
 			b.sweepAll()
-		case <-forgets.C:
-			b.forgetIndexes()
+		case <-evictions:
+			b.evictIndexes()
 		}
 	}
 }
@@ -48,18 +46,6 @@ func (b *Backend) sweep() bool {
 	return true
 }
 
-func (b *Backend) forgetIndexes() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, s := range b.spaces {
-		if s.index != nil && !s.ranked && (s.backed || s.index.Len() == 0) {
-			s.index = nil
-			b.dropIfEmpty(s)
-		}
-		s.ranked = false
-	}
-}
-
 func expiresSooner(a, b *entry) bool {
 	if a.expires != b.expires {
 		return a.expires < b.expires
@@ -76,7 +62,7 @@ func (b *Backend) expire(e *entry) bool {
 	if !b.expired(e) {
 		return false
 	}
-	b.store(e, backend.Row{})
+	e.update(backend.Row{})
 	b.setLifetime(e, 0)
 	return true
 }
