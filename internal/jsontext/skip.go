@@ -11,7 +11,7 @@ func (s *Scanner) Skip() []byte {
 	kind := s.Peek()
 	text, start := s.text, s.pos
 	if kind != KindList && kind != KindMap {
-		s.check()
+		s.Validate(0)
 	} else if end := tableEnd(text, start); end >= 0 {
 		s.pos = end
 	} else {
@@ -45,12 +45,14 @@ func Valid(text []byte) error {
 		return nil
 	}
 	s := NewScanner(text)
-	s.check()
+	s.Validate(MaxDepth + 1) // Enter enforces MaxDepth, with an error
 	return s.End()
 }
 
-// check moves past the next value, reading all of it.
-func (s *Scanner) check() {
+// Validate moves past the next value, reading all of it, so that Err has any
+// syntax error in it. It returns false, and stops, at a table that makes the value
+// more than depth tables deep.
+func (s *Scanner) Validate(depth int) bool {
 	switch kind := s.Peek(); kind {
 	case KindNil:
 		s.Null()
@@ -61,13 +63,19 @@ func (s *Scanner) check() {
 	case KindString:
 		s.Text()
 	case KindList, KindMap:
+		if depth == 0 {
+			return false
+		}
 		for s.Enter(); s.More(); {
 			if kind == KindMap {
 				s.Key()
 			}
-			s.check()
+			if !s.Validate(depth - 1) {
+				return false
+			}
 		}
 	}
+	return true
 }
 
 // ones has 1 in each of its eight bytes.

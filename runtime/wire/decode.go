@@ -214,35 +214,13 @@ func (d *decoder) args() []byte {
 		return nil
 	}
 	start := d.scanner.Offset()
-	if d.check(d.nesting + 1); d.scanner.Err() != nil {
+	if !d.scanner.Validate(d.nesting + 1) {
+		d.fault = ErrTooDeep
+	}
+	if d.scanner.Err() != nil {
 		return nil
 	}
 	return bytes.Clone(d.frame[start:d.scanner.Offset()])
-}
-
-// check reads one value, which may be depth tables deep.
-func (d *decoder) check(depth int) {
-	switch kind := d.scanner.Peek(); kind {
-	case jsontext.KindNil:
-		d.scanner.Null()
-	case jsontext.KindBool:
-		d.scanner.Bool()
-	case jsontext.KindNumber:
-		d.scanner.Number()
-	case jsontext.KindString:
-		d.scanner.Text()
-	case jsontext.KindList, jsontext.KindMap:
-		if depth == 0 {
-			d.fault = ErrTooDeep
-			return
-		}
-		for d.scanner.Enter(); d.fault == nil && d.scanner.More(); {
-			if kind == jsontext.KindMap {
-				d.scanner.Key()
-			}
-			d.check(depth - 1)
-		}
-	}
 }
 
 // indexOf returns the place of name among names, or len(names).
