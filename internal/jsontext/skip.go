@@ -1,12 +1,9 @@
 package jsontext
 
-import (
-	"bytes"
-	"encoding/binary"
-)
+import "bytes"
 
 // Skip moves past the next value and returns its text. It does not look for
-// faults inside a table, so it is for text that is known to be valid.
+// errors inside a table, so it is for text that is known to be valid.
 func (s *Scanner) Skip() []byte {
 	kind := s.Peek()
 	text, start := s.text, s.pos
@@ -41,9 +38,6 @@ func (s *Scanner) SkipText(known []byte) bool {
 
 // Valid returns a *SyntaxError unless text is exactly one value.
 func Valid(text []byte) error {
-	if compactEnd(text, 0, 0) == len(text) {
-		return nil
-	}
 	s := NewScanner(text)
 	s.Validate(MaxDepth + 1) // Enter enforces MaxDepth, with an error
 	return s.End()
@@ -78,48 +72,22 @@ func (s *Scanner) Validate(depth int) bool {
 	return true
 }
 
-// ones has 1 in each of its eight bytes.
-const ones = 0x0101010101010101
-
-// matches has 1 in each byte where word holds c, and 0 in the others.
-func matches(word uint64, c byte) uint64 {
-	x := word ^ ones*uint64(c)
-	return ^((x&(0x7f*ones) + 0x7f*ones) | x) >> 7 & ones
-}
-
 // tableEnd returns the offset after the table that opens at text[start], or -1.
-//
-// It counts brackets outside strings eight bytes at a time. Multiplying by ones
-// puts in each byte the sum of those up to it, so the low bit of the running
-// count of quotes says which bytes are inside a string. Only a word that holds
-// a backslash, or that might close the table, is read byte by byte.
 func tableEnd(text []byte, start int) int {
-	const fold = '{' - '[' // setting this bit turns square brackets into braces
-	var depth, inString uint64 = 1, 0
-	for i := start + 1; i < len(text); {
-		for ; i+8 <= len(text); i += 8 {
-			word := binary.LittleEndian.Uint64(text[i:])
-			quoted := (matches(word, '"') + inString) * ones & ones
-			closes := (matches(word|fold*ones, '}') &^ quoted) * ones >> 56
-			if closes >= depth || matches(word, '\\') != 0 {
-				break
-			}
-			depth += (matches(word|fold*ones, '{')&^quoted)*ones>>56 - closes
-			inString = quoted >> 56
-		}
-		for end := min(i+8, len(text)); i < end; i++ {
-			switch c := text[i]; {
-			case c == '"':
-				inString ^= 1
-			case c == '\\':
-				i++
-			case inString != 0:
-			case c|fold == '{':
-				depth++
-			case c|fold == '}':
-				if depth--; depth == 0 {
-					return i + 1
+	depth := 0
+	for i := start; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
 				}
+			}
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth == 0 {
+				return i + 1
 			}
 		}
 	}
