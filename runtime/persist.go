@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"moudserver/internal/jsontext"
+	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
 )
 
 // maxDropWarnings is how many values dropped from game.persist one reload names.
 const maxDropWarnings = 20
 
-// A tableCopy is a table of game.persist, its copy, and the way to it.
+// A tableCopy is a table of game.persist, its copy, and the parent and key by which it was first reached.
 type tableCopy struct {
 	from, to *vm.Table
 	parent   *tableCopy
@@ -20,11 +21,11 @@ type tableCopy struct {
 
 // copyPersist copies game.persist for the next generation, with its shared
 // references and cycles. What belongs to the old generation is left out and
-// named to warn. Metatables, which are code, are left out too.
+// reported to warn. Metatables, which are code, are left out too.
 func copyPersist(root *vm.Table, warn func(string)) *vm.Table {
 	copies := map[*vm.Table]*vm.Table{root: vm.NewTable(0, 0)}
 	queue := []*tableCopy{{from: root, to: copies[root]}}
-	carry := func(v vm.Value, parent *tableCopy, key vm.Value) vm.Value {
+	copyOf := func(v vm.Value, parent *tableCopy, key vm.Value) vm.Value {
 		table, ok := v.Table()
 		if !ok {
 			return v
@@ -38,24 +39,16 @@ func copyPersist(root *vm.Table, warn func(string)) *vm.Table {
 	}
 
 	dropped := 0
-	put := func(c *tableCopy, key, v vm.Value) {
-		if survives(key) && survives(v) {
-			c.to.Set(carry(key, c, key), carry(v, c, key))
-		} else if dropped++; dropped <= maxDropWarnings && survives(key) {
-			warn(fmt.Sprintf("%s was dropped: a value of type %s cannot outlive a reload", c.path(key), v.TypeName()))
-		} else if dropped <= maxDropWarnings {
-			warn(fmt.Sprintf("%s was dropped: a key of type %s cannot outlive a reload", c.path(key), key.TypeName()))
-		}
-	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		c := queue[0]
-		for i, v := range c.from.List() { // All would give each map an order to walk it in
-			if !v.IsNil() {
-				put(c, vm.Int(i+1), v)
+		for key, v := range codec.Entries(c.from) {
+			if survives(key) && survives(v) {
+				c.to.Set(copyOf(key, c, key), copyOf(v, c, key))
+			} else if dropped++; dropped <= maxDropWarnings && survives(key) {
+				warn(fmt.Sprintf("%s was dropped: a value of type %s cannot outlive a reload", c.path(key), v.TypeName()))
+			} else if dropped <= maxDropWarnings {
+				warn(fmt.Sprintf("%s was dropped: a key of type %s cannot outlive a reload", c.path(key), key.TypeName()))
 			}
-		}
-		for key, v := range c.from.Keyed() {
-			put(c, key, v)
 		}
 	}
 	if dropped > maxDropWarnings {
@@ -75,6 +68,7 @@ func survives(v vm.Value) bool {
 	return true
 }
 
+// path names the entry of c with this key.
 func (c *tableCopy) path(key vm.Value) string {
 	var path jsontext.Path
 	for ; c != nil; c, key = c.parent, c.key {

@@ -11,7 +11,7 @@ import (
 // writes to that table cost nothing more. It is not safe for concurrent use.
 type Draft struct {
 	root  Value
-	owned map[*table]bool // copies that nobody else has seen
+	owned map[*table]bool // copies that no caller has seen, which may be changed in place
 }
 
 // NewDraft returns a draft that starts as v.
@@ -24,6 +24,7 @@ func (d *Draft) At(path Path) Value {
 	return v
 }
 
+// disown makes the next write to v, or to a table in it, copy that table.
 func (d *Draft) disown(v Value) {
 	if !d.owned[v.table] {
 		return
@@ -38,7 +39,7 @@ func (d *Draft) disown(v Value) {
 }
 
 // Set puts v at path, making the tables that lead to it. Nil removes what is
-// there, and a list closes up behind it. After an error nothing has changed.
+// there, and the later items of a list move up. After an error nothing has changed.
 func (d *Draft) Set(path Path, v Value) error {
 	if v.IsNil() && d.root.At(path).IsNil() {
 		return nil
@@ -49,14 +50,14 @@ func (d *Draft) Set(path Path, v Value) error {
 // Insert puts v into the list at path, at index from 1, or at the end if index is 0.
 func (d *Draft) Insert(path Path, index int, v Value) error {
 	return d.change(path, func(list Value) (Value, error) {
-		if list.kind != KindList && !list.vacant() {
+		if list.kind != KindList && !list.isEmpty() {
 			return list, &PathError{path, fmt.Sprintf("is %s, not a list", list.kind)}
 		}
 		if index == 0 {
 			index = list.Len() + 1
 		}
 		if index < 1 || index > list.Len()+1 {
-			return list, outside(path, list, index)
+			return list, outOfRange(path, list, index)
 		}
 		t := d.own(list)
 		t.items = slices.Insert(t.items, index-1, v)
@@ -85,11 +86,11 @@ func (d *Draft) descend(v Value, path Path, at int, fn func(Value) (Value, error
 	case !old.IsNil() && v.kind == KindMap:
 		index = 0
 	case !old.IsNil():
-		index = step.Place()
+		index = step.ListIndex()
 	case index == 0 && v.kind == KindList:
 		return v, &PathError{path[:at], fmt.Sprintf("is a list, so it cannot have the field %q", step.Key)}
 	case index != 0 && (len(v.Fields()) > 0 || index < 1 || index > v.Len()+1):
-		return v, outside(path[:at], v, index)
+		return v, outOfRange(path[:at], v, index)
 	}
 	part, err := d.descend(old, path, at+1, fn)
 	if err != nil {
@@ -113,15 +114,15 @@ func (d *Draft) descend(v Value, path Path, at int, fn func(Value) (Value, error
 	return t.value(), nil
 }
 
-func outside(path Path, v Value, index int) error {
+func outOfRange(path Path, v Value, index int) error {
 	if v.kind == KindList {
 		return &PathError{path, fmt.Sprintf("has %d items, so %d is out of range", v.Len(), index)}
 	}
 	return &PathError{path, fmt.Sprintf("has no item %d; for a key, give the path as a list that holds the text \"%d\"", index, index)}
 }
 
-// vacant reports whether v can become either a list or a map.
-func (v Value) vacant() bool { return v.IsNil() || v.IsTable() && v.Len() == 0 }
+// isEmpty reports whether v can become either a list or a map.
+func (v Value) isEmpty() bool { return v.IsNil() || v.IsTable() && v.Len() == 0 }
 
 // own returns a table with the contents of v that the draft may change.
 func (d *Draft) own(v Value) *table {

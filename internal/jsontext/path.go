@@ -2,6 +2,7 @@ package jsontext
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 )
 
@@ -54,6 +55,13 @@ func (e *PathError) Error() string {
 	return e.Path.String() + " " + e.Reason
 }
 
+// Under puts step at the front of e's path, and returns e. A recursive walk calls
+// it on the way out, so that it builds a path only when there is an error.
+func (e *PathError) Under(step Step) *PathError {
+	e.Path = slices.Insert(e.Path, 0, step)
+	return e
+}
+
 // At returns the part of v at path, or nil. An index finds the field of a map
 // that its digits name, and the reverse, as number keys are stored as text.
 func (v Value) At(path Path) Value {
@@ -61,7 +69,7 @@ func (v Value) At(path Path) Value {
 		items := v.Items()
 		if items == nil {
 			v = v.Field(step.Text())
-		} else if i := step.Place(); 1 <= i && i <= len(items) {
+		} else if i := step.ListIndex(); 1 <= i && i <= len(items) {
 			v = items[i-1]
 		} else {
 			return Value{}
@@ -78,8 +86,8 @@ func (s Step) Text() string {
 	return s.Key
 }
 
-// Place returns the step as an index of a list, or 0 if it spells none.
-func (s Step) Place() int {
+// ListIndex returns the step as an index of a list, or 0 if it spells none.
+func (s Step) ListIndex() int {
 	if s.Index != 0 || s.Key == "" || s.Key[0] < '1' || s.Key[0] > '9' {
 		return s.Index
 	}

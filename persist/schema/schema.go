@@ -1,5 +1,5 @@
-// Package schema says what shape a stored value must have, and fills the gaps
-// in one from a template. Profiles and shared stores both use it.
+// Package schema says what shape a stored value must have, and fills in its
+// missing fields from a template. Profiles and shared stores both use it.
 package schema
 
 import (

@@ -7,14 +7,14 @@ import "moudserver/runtime/luau/vm"
 type Checkpoint map[*vm.Table]*vm.Table
 
 // BeginCheckpoint must follow a Snapshot, with no write between them. c, which
-// other Trackers may share, grows until EndCheckpoint.
+// other Trackers may share, records the tables written to until EndCheckpoint.
 func (tr *Tracker) BeginCheckpoint(c Checkpoint) { tr.checkpoint = c }
 
 // EndCheckpoint leaves later writes out of the Checkpoint.
 func (tr *Tracker) EndCheckpoint() { tr.checkpoint = nil }
 
-// note is called before a write to t. A nil Checkpoint ignores it.
-func (c Checkpoint) note(t *vm.Table) {
+// record must be called before a write to t. A nil Checkpoint ignores it.
+func (c Checkpoint) record(t *vm.Table) {
 	if c != nil && c[t] == nil {
 		c[t] = t.Clone()
 	}

@@ -8,7 +8,7 @@ import (
 // ToPlain returns v as it would be stored, under the rules of Encode, except
 // that nil is nil.
 func ToPlain(v vm.Value) (jsontext.Value, error) {
-	if original, ok := asGiven(v); ok {
+	if original, ok := originalOf(v); ok {
 		return original, nil
 	}
 	text, err := Encode(v)
@@ -20,16 +20,16 @@ func ToPlain(v vm.Value) (jsontext.Value, error) {
 
 // EncodeForeign returns the JSON of what ToPlain gives, for other programs to read.
 func EncodeForeign(v vm.Value) ([]byte, error) {
-	if original, ok := asGiven(v); ok {
+	if original, ok := originalOf(v); ok {
 		return jsontext.Append(nil, original), nil
 	}
 	return Encode(v)
 }
 
-// asGiven returns the plain form of nil, and of a table from FromPlain or
-// DecodeForeign that nobody has looked into. A list in such a table keeps its
+// originalOf returns the original of nil, and of a table from FromPlain or
+// DecodeForeign that is still lazy. A list in such a table keeps its
 // nulls, where Encode would write it with keys.
-func asGiven(v vm.Value) (jsontext.Value, bool) {
+func originalOf(v vm.Value) (jsontext.Value, bool) {
 	if t, ok := v.Table(); ok {
 		switch src := t.Pending().(type) {
 		case *plain:
@@ -59,7 +59,7 @@ func FromPlain(v jsontext.Value) vm.Value {
 	return vm.Nil
 }
 
-// wideTable is the number of entries from which a frozen table is worth keeping.
+// wideTable is the number of entries from which a frozen table is worth caching.
 const wideTable = 64
 
 // Frozen returns v as scripts may read it and not change it. A wide table is
@@ -72,7 +72,7 @@ func Frozen(v jsontext.Value) vm.Value {
 	return jsontext.View(v, convert)
 }
 
-// A plain is the contents of a table that nobody has looked into yet.
+// A plain is the source of a lazy table: a jsontext.Value.
 type plain struct {
 	value  jsontext.Value
 	frozen bool // the tables in it are frozen too
@@ -80,6 +80,7 @@ type plain struct {
 
 func (src *plain) freeze() { src.frozen = true }
 
+// Fill implements vm.Source.
 func (src *plain) Fill(t *vm.Table) {
 	convert := FromPlain
 	if src.frozen {
@@ -120,11 +121,8 @@ func Freeze(v vm.Value) vm.Value {
 	for visit(v); len(todo) > 0; {
 		t := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
-		for _, item := range t.List() {
-			visit(item)
-		}
-		for _, field := range t.Keyed() {
-			visit(field)
+		for _, v := range Entries(t) {
+			visit(v)
 		}
 	}
 	return v

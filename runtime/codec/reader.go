@@ -13,14 +13,14 @@ import (
 type reader struct {
 	jsontext.Scanner
 	text   []byte
-	nest   nester
-	frozen bool // the tables that it makes are
+	source sourceFunc
+	frozen bool // it freezes the tables that it makes
 	keys   []readKey
 }
 
 // A readKey is a key of the last record that was read, which the next is likely
-// to have in the same place. They are in rising order, as in all text of our
-// own, so none repeats.
+// to have at the same position. A reader's keys are in rising order, as Encode
+// writes them, so none repeats.
 type readKey struct {
 	name       vm.Name
 	start, end int32 // in the text
@@ -37,7 +37,7 @@ func (r *reader) next() vm.Value {
 		return vm.Bool(r.Bool())
 	case jsontext.KindList, jsontext.KindMap:
 		offset := r.Offset()
-		return r.finish(vm.NewLazyTable(r.nest(r.Skip(), offset, r.Depth())))
+		return r.finish(vm.NewLazyTable(r.source(r.Skip(), offset, r.Depth())))
 	}
 	r.Null()
 	return vm.Nil
@@ -54,29 +54,29 @@ func (r *reader) finish(t *vm.Table) vm.Value {
 // which for small ones costs no more than stepping over them.
 func (r *reader) list(t *vm.Table, eager bool) {
 	// Both are on the stack, and what is kept of them is copied.
-	items, room := make([]vm.Value, 0, 32), make([]vm.Field, 0, vm.MaxFields)
+	items, buffer := make([]vm.Value, 0, 32), make([]vm.Field, 0, vm.MaxFields)
 	for r.Enter(); r.More(); {
 		if eager && r.Peek() == jsontext.KindMap {
-			fields, rest := r.fields(room)
+			fields, rest := r.fields(buffer)
 			record := vm.NewRecord(fields)
-			r.others(record, rest)
+			r.remaining(record, rest)
 			items = append(items, r.finish(record))
 		} else {
 			items = append(items, r.next())
 		}
 	}
-	t.AdoptList(slices.Concat(trimmed(items)))
+	t.AdoptList(slices.Concat(trimNils(items)))
 }
 
 // record reads a table with keys into t.
 func (r *reader) record(t *vm.Table) {
 	fields, rest := r.fields(make([]vm.Field, 0, vm.MaxFields))
 	t.AdoptFields(slices.Concat(fields))
-	r.others(t, rest)
+	r.remaining(t, rest)
 }
 
-// fields appends the entries of a table with keys. If it meets a key that cannot
-// be the next field, it returns that too, and leaves the table to others.
+// fields appends the entries of a table with keys. At a key that is out of order, or
+// one too many for a record, it stops and returns that key, for remaining to go on from.
 func (r *reader) fields(fields []vm.Field) (_ []vm.Field, rest vm.Value) {
 	for r.Enter(); r.More(); {
 		slot := len(fields)
@@ -93,8 +93,8 @@ func (r *reader) fields(fields []vm.Field) (_ []vm.Field, rest vm.Value) {
 	return fields, vm.Nil
 }
 
-// others reads the entries that fields left, if any, from the value of key on.
-func (r *reader) others(t *vm.Table, key vm.Value) {
+// remaining reads the entries that fields left, if any, from the value of key on.
+func (r *reader) remaining(t *vm.Table, key vm.Value) {
 	for !key.IsNil() {
 		t.Set(key, r.next())
 		if key = vm.Nil; r.More() {

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"moudserver/internal/jsontext"
+	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/players"
 	"moudserver/runtime/tree"
@@ -32,15 +32,16 @@ func (s *Scene) DecodeArguments(list []vm.Value, p *players.Player, text []byte)
 	return d.arguments(list)
 }
 
-// An encoder writes script values as one viewer is sent them.
+// An encoder writes script values for one viewer. Unlike stored values they may hold
+// instances and vectors, and their keys stay in the order of pairs.
 type encoder struct {
 	viewer *tree.Audience
 	text   []byte
-	// answering is the RemoteFunction that returned the values, for no line of a script is running then.
+	// answering is the RemoteFunction that returned the values, if any. Errors name it, since they have no script line.
 	answering *node
 
-	unsent  bool             // it has named an instance that the next patch will bring
-	private []*tree.Audience // those whose instances it has met
+	unsent  bool             // the text names an instance that clients get only with the next patch
+	private []*tree.Audience // the private audiences of the instances that the text names
 }
 
 // encode sets e.text to a JSON array of values, or raises with the path of one
@@ -51,10 +52,8 @@ func (e *encoder) encode(t *vm.Thread, values []vm.Value) {
 		if at > 0 {
 			e.text = append(e.text, ',')
 		}
-		if fault := e.value(t, v, wire.MaxNesting); fault != nil {
-			slices.Reverse(fault.Path)
-			fault.Path = append(jsontext.Path{{Key: fmt.Sprint("value", at+1)}}, fault.Path...)
-			e.fail(t, fault.Error())
+		if err := e.value(t, v, wire.MaxNesting); err != nil {
+			e.fail(t, err.Under(jsontext.Step{Key: fmt.Sprint("value", at+1)}).Error())
 		}
 	}
 	e.text = append(e.text, ']')
@@ -67,7 +66,7 @@ func (e *encoder) fail(t *vm.Thread, why string) {
 	t.Errorf("cannot send: %s", why)
 }
 
-// value returns a fault whose path runs from the inside out.
+// value appends v, which may be depth tables deep.
 func (e *encoder) value(t *vm.Thread, v vm.Value, depth int) *jsontext.PathError {
 	t.Poll()
 	if text, _ := v.Str(); len(e.text)+len(text) > maxMessage {
@@ -98,14 +97,7 @@ func (e *encoder) table(t *vm.Thread, table *vm.Table, depth int) *jsontext.Path
 	if depth == 0 {
 		return &jsontext.PathError{Reason: fmt.Sprintf("is more than %d tables deep, or holds itself", wire.MaxNesting)}
 	}
-	count := 0
-	for range table.All() {
-		count++
-	}
-	isList := count > 0 && count == table.Len()
-	for at := 1; isList && at <= count; at++ {
-		isList = !table.At(at).IsNil()
-	}
+	isList := codec.Items(table) != nil
 	brackets := "{}"
 	if isList {
 		brackets = "[]"
@@ -119,20 +111,19 @@ func (e *encoder) table(t *vm.Thread, table *vm.Table, depth int) *jsontext.Path
 		}
 		step := jsontext.Step{Index: at}
 		if !isList {
-			name, ok := key.ToStr()
+			name, status := codec.KeyName(table, key)
 			switch {
-			case !ok:
+			case status == codec.KeyWrongType:
 				return &jsontext.PathError{Reason: "has a " + key.TypeName() + " as a key"}
-			case key.Kind() == vm.KindNumber && !table.Field(name).IsNil():
+			case status == codec.KeyDuplicate:
 				return &jsontext.PathError{Reason: "has " + name + " as a key twice, as a number and as text"}
 			case tree.IsTag(name):
 				return &jsontext.PathError{Reason: "has the key " + name + ", which the protocol keeps for itself"}
 			}
 			step, e.text = jsontext.Step{Key: name}, append(jsontext.AppendString(e.text, name), ':')
 		}
-		if fault := e.value(t, item, depth-1); fault != nil {
-			fault.Path = append(fault.Path, step)
-			return fault
+		if err := e.value(t, item, depth-1); err != nil {
+			return err.Under(step)
 		}
 	}
 	e.text = append(e.text, brackets[1])

@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"moudserver/persist"
-	"moudserver/persist/schema"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
 	"moudserver/runtime/script"
@@ -84,8 +83,8 @@ func (s *session) encode() (codec.Snapshot, error) {
 		return encoded, s.about(fmt.Errorf("%w: %w", persist.ErrRefused, err))
 	}
 	if s.options != nil && len(encoded.Dropped) > 0 {
-		withGaps := func() schema.Torn { return torn(s.data.Value(), nil) }
-		encoded.Text = s.options.rules.Mend(encoded.Text, withGaps, s.staged, s.good)
+		rules := &s.options.rules
+		encoded.Text = codec.Repair(s.data, encoded.Text, rules.Schema, rules.Template, s.staged, s.good)
 	}
 	return encoded, nil
 }
