@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// wide is the number of entries from which a table keeps its text, so that a
+// wide is the number of entries from which a table caches its text, so that a
 // change beside it does not pay for sorting and encoding it again.
 const wide = 128
 
@@ -58,7 +58,7 @@ func encode(dst []byte, v Value) []byte {
 // String returns the text of v.
 func (v Value) String() string { return string(Append(nil, v)) }
 
-// numerals spells the commonest numbers, with no branch on their length for the processor to mispredict.
+// numerals has the digits of 0 to 999, so that appending one needs no branch on its length.
 var numerals = func() (all [1000]struct {
 	digits [3]byte
 	length uint8

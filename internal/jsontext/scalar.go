@@ -11,7 +11,7 @@ const exactDigits = 15
 
 var powersOfTen = [exactDigits]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14}
 
-// Number reads a number. One too large to be finite is a fault.
+// Number reads a number. One too large to be finite is an error.
 func (s *Scanner) Number() float64 {
 	negative := s.next() == '-'
 	text, first := s.text, s.pos

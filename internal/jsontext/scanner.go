@@ -14,8 +14,8 @@ import (
 //	}
 //	err := s.End()
 //
-// The first fault in the text stops it: from then on Peek returns Invalid, More
-// returns false, reads return zero, and End returns the fault.
+// The first error in the text stops it: from then on Peek returns Invalid, More
+// returns false, reads return zero, and End returns the error.
 type Scanner struct {
 	text    []byte
 	pos     int
@@ -31,7 +31,7 @@ func NewScanner(text []byte) Scanner { return Scanner{text: text} }
 
 // A SyntaxError says where text stops being a value.
 type SyntaxError struct {
-	Offset int // of the byte at fault, from 0
+	Offset int // of the offending byte, from 0
 	Reason string
 }
 
@@ -167,10 +167,10 @@ func (s *Scanner) Key() []byte {
 	return key
 }
 
-// Err returns the first fault so far, as a *SyntaxError.
+// Err returns the first error so far, as a *SyntaxError.
 func (s *Scanner) Err() error { return s.err }
 
-// End returns the first fault, counting anything but white space that is left unread.
+// End returns the first error, counting anything but white space that is left unread.
 func (s *Scanner) End() error {
 	if s.next(); s.pos < len(s.text) {
 		s.expected("nothing more")

@@ -149,8 +149,7 @@ func Equal(a, b Value) bool {
 		slices.EqualFunc(a.table.items, b.table.items, Equal) && maps.EqualFunc(a.table.fields, b.table.fields, Equal)
 }
 
-// Measure returns how many tables deep v is, and a number of bytes that its text
-// has at least.
+// Measure returns how many tables deep v is, and a lower bound on the size of its text.
 func (v Value) Measure() (depth, size int) {
 	if v.table == nil {
 		return 0, 1 + len(v.str)

@@ -70,7 +70,7 @@ func TestParseAcceptsForeignJSON(t *testing.T) {
 	}
 }
 
-var faults = map[string]string{
+var syntaxErrors = map[string]string{
 	``:         "expected a value but found the end of the text at byte 1",
 	`[1,]`:     `expected a value but found "]" at byte 4`,
 	`[1}`:      `expected ',' or ']' but found "}" at byte 3`,
@@ -87,8 +87,8 @@ var faults = map[string]string{
 	strings.Repeat("[", 33): "tables are nested more than 32 deep at byte 33",
 }
 
-func TestFaultsSayWhere(t *testing.T) {
-	for text, want := range faults {
+func TestSyntaxErrorsSayWhere(t *testing.T) {
+	for text, want := range syntaxErrors {
 		if err := Valid([]byte(text)); err == nil || err.Error() != want {
 			t.Errorf("Valid(%q) = %v; want %s", text, err, want)
 		}
@@ -96,7 +96,7 @@ func TestFaultsSayWhere(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seeds := range []map[string]string{canonical, faults} {
+	for _, seeds := range []map[string]string{canonical, syntaxErrors} {
 		for text := range seeds {
 			f.Add([]byte(text))
 		}

@@ -11,9 +11,9 @@ import (
 // Apply stores the whole batch or none of it. It refuses a batch that touches a
 // key with an open session and, unless overwrite is set, one with a row that exists.
 func (b *Batch) Apply(ctx context.Context, db *persist.DB, overwrite bool, progress Progress) error {
-	// These two are judged again under the backend's lock. Asking first spares
-	// running servers that wait for an import that is bound to fail.
-	err := b.eachHeld(ctx, db, func(it *item, holder persist.Holder) error {
+	// Leases and conflicts are checked again under the backend's lock. Checking first
+	// keeps running servers from waiting on an import that is bound to fail.
+	err := b.eachLeased(ctx, db, func(it *item, holder persist.Holder) error {
 		store, err := db.Store(holder.Store)
 		if err == nil {
 			err = store.Vacate(ctx, holder.Key)
@@ -21,7 +21,7 @@ func (b *Batch) Apply(ctx context.Context, db *persist.DB, overwrite bool, progr
 		return atLine(it.line, err)
 	})
 	if err == nil && !overwrite {
-		err = b.checkClashes(ctx, db.Backend(), progress)
+		err = b.checkConflicts(ctx, db.Backend(), progress)
 	}
 	if err != nil {
 		return err
@@ -40,20 +40,20 @@ func (b *Batch) Apply(ctx context.Context, db *persist.DB, overwrite bool, progr
 		})
 	})
 	err = db.Bulk(ctx, chunks, func() error {
-		return b.eachHeld(ctx, db, func(it *item, _ persist.Holder) error {
-			return it.fault("was loaded by a session during the import")
+		return b.eachLeased(ctx, db, func(it *item, _ persist.Holder) error {
+			return it.errorf("was loaded by a session during the import")
 		})
 	})
 	if errors.Is(err, backend.ErrConflict) {
-		if clash := b.checkClashes(ctx, db.Backend(), progress); clash != nil {
-			return clash
+		if conflict := b.checkConflicts(ctx, db.Backend(), progress); conflict != nil {
+			return conflict
 		}
 	}
 	return err
 }
 
-// eachHeld calls fn once for each key with a lease that the batch has a row of.
-func (b *Batch) eachHeld(ctx context.Context, db *persist.DB, fn func(*item, persist.Holder) error) error {
+// eachLeased calls fn once for each leased key that the batch has a row for.
+func (b *Batch) eachLeased(ctx context.Context, db *persist.DB, fn func(*item, persist.Holder) error) error {
 	holders, err := db.Holders(ctx)
 	if err != nil || len(holders) == 0 {
 		return err

@@ -28,8 +28,8 @@ func levels(t *testing.T, db *persist.DB) *persist.OrderedStore {
 	return store
 }
 
-// settled returns what a site holds once its server's writes are on disk.
-func (s site) settled(t *testing.T) []string {
+// durableRecords returns what a site holds once its server's writes are on disk.
+func (s site) durableRecords(t *testing.T) []string {
 	gate := s.server.Gate()
 	check(t, gate.Wait(t.Context(), gate.Mark()))
 	return exported(t, s.data)
@@ -44,9 +44,9 @@ func TestNothingIsOverwrittenWithoutTheFlag(t *testing.T) {
 		check(t, s.apply(t, batchOf(t, dense...), false))
 		batch := batchOf(t, save("a", "2"), save("k599", "2"), save("k3000", "2"), save("k001", "2"))
 		wantError(t, s.apply(t, batch, false), `line 3: key "k599" of store "players" exists already, the first of 2`)
-		wantRecords(t, s.settled(t), dense...)
+		wantRecords(t, s.durableRecords(t), dense...)
 		check(t, s.apply(t, batch, true))
-		wantRecords(t, s.settled(t)[:3], save("a", "2"), save("k000", "1"), save("k001", "2"))
+		wantRecords(t, s.durableRecords(t)[:3], save("a", "2"), save("k000", "1"), save("k001", "2"))
 	})
 }
 
@@ -61,12 +61,12 @@ func during(stage string, fn func()) Progress {
 	}
 }
 
-func TestARowThatAppearsAfterTheCheckIsAClash(t *testing.T) {
+func TestARowThatAppearsAfterTheCheckIsAConflict(t *testing.T) {
 	onEachBackend(t, func(t *testing.T, s site) {
 		write := func() { check(t, players(t, s.server).Set(t.Context(), "bob", []byte("1"))) }
 		err := batchOf(t, save("ada", "2"), save("bob", "2")).Apply(t.Context(), s.importer, false, during("checking", write))
 		wantError(t, err, `line 3: key "bob" of store "players" exists already`)
-		wantRecords(t, s.settled(t), save("bob", "1"))
+		wantRecords(t, s.durableRecords(t), save("bob", "1"))
 	})
 }
 
@@ -79,7 +79,7 @@ func TestAnInterruptedImportLeavesNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		check(t, players(t, s.server).Set(t.Context(), "bob", []byte("1")))
-		wantRecords(t, s.settled(t), save("bob", "1"))
+		wantRecords(t, s.durableRecords(t), save("bob", "1"))
 	})
 }
 
@@ -96,7 +96,7 @@ func TestAKeyWithASessionIsRefused(t *testing.T) {
 		}
 		err = batchOf(t, save("bob", "{}"), score("bob", 1)).Apply(t.Context(), s.importer, false, during("checking", func() { load("bob") }))
 		wantError(t, err, `line 2: key "bob" of store "players" was loaded by a session`)
-		if held := strings.Join(s.settled(t), ""); strings.Contains(held, "levels") {
+		if held := strings.Join(s.durableRecords(t), ""); strings.Contains(held, "levels") {
 			t.Fatal(held)
 		}
 		check(t, s.apply(t, batchOf(t, save("cy", "{}"), score("ada", 1)), false))
@@ -118,7 +118,7 @@ func TestOverwritingAProfileReplacesWhatDependsOnIt(t *testing.T) {
 		bystander, older := family("a/0", 9), family("a", 1)
 		check(t, s.apply(t, batchOf(t, append(family("a", 2), bystander...)...), false))
 		check(t, s.apply(t, batchOf(t, older...), true))
-		wantRecords(t, s.settled(t), older[0], older[1], bystander[0], bystander[1], older[2], older[3], bystander[2], bystander[3], older[4], bystander[4])
+		wantRecords(t, s.durableRecords(t), older[0], older[1], bystander[0], bystander[1], older[2], older[3], bystander[2], bystander[3], older[4], bystander[4])
 	})
 }
 
@@ -161,7 +161,7 @@ func TestABusyServerSeesAnImportAndLosesNoWrite(t *testing.T) {
 		}
 		stop()
 		game.Wait()
-		wantRecords(t, s.settled(t), save("ada", "10"), score("ada", 10), score("busy", -int(written)))
+		wantRecords(t, s.durableRecords(t), save("ada", "10"), score("ada", 10), score("busy", -int(written)))
 	})
 }
 
@@ -179,7 +179,7 @@ func TestRevisionsGoOnFromAnImportAfterARestart(t *testing.T) {
 	}
 }
 
-func TestASecretGivesWayOnlyWhileNothingIsStored(t *testing.T) {
+func TestASecretIsReplacedOnlyWhileNothingIsStored(t *testing.T) {
 	secret := func(letter string) string {
 		return `{"type":"system","store":"secrets","key":"guests","value":"` + strings.Repeat(letter, 42) + `A="}`
 	}
@@ -192,7 +192,7 @@ func TestASecretGivesWayOnlyWhileNothingIsStored(t *testing.T) {
 		batch, err := readText(t, header+save("cy", "1")+"\n"+secret("B")+"\n"+footer, ReadOptions{KeepSecret: true})
 		check(t, err)
 		check(t, s.apply(t, batch, false))
-		wantRecords(t, s.settled(t), save("ada", "1"), save("bob", "1"), save("cy", "1"), secret("A"))
+		wantRecords(t, s.durableRecords(t), save("ada", "1"), save("bob", "1"), save("cy", "1"), secret("A"))
 	})
 }
 
@@ -216,5 +216,5 @@ func TestPostgresTakesOtherWritesDuringAnImport(t *testing.T) {
 	if err := <-raced; !errors.Is(err, backend.ErrConflict) {
 		t.Fatalf("a write that expected no row returned %v", err)
 	}
-	wantRecords(t, s.settled(t)[:2], save("ada", "1"), save("bob", "2"))
+	wantRecords(t, s.durableRecords(t)[:2], save("ada", "1"), save("bob", "2"))
 }

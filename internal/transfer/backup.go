@@ -76,8 +76,8 @@ func copyCatalog(ctx context.Context, from open.Options, work string, progress P
 	return nil
 }
 
-// publish claims the name and then renames over the claim, since not every disk
-// that takes backups has hard links.
+// publish moves finished to path, unless that exists. It creates path and renames
+// over it, since not every file system has hard links.
 func publish(finished, path string) error {
 	claim, err := createPrivate(path)
 	if err != nil {

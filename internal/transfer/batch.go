@@ -52,8 +52,8 @@ func spillError(err error) error {
 	return fmt.Errorf("an import needs room in the temporary folder, which TMPDIR can move: %w", err)
 }
 
-// gather returns the batch that fill adds to, or an error if a row is in it twice.
-func gather(fill func(*Batch) error) (_ *Batch, err error) {
+// buildBatch returns the batch that fill adds rows to, or an error if a row is in it twice.
+func buildBatch(fill func(*Batch) error) (_ *Batch, err error) {
 	b := new(Batch)
 	if b.values, err = newSpill(); err != nil {
 		return nil, err
@@ -119,9 +119,9 @@ func (b *Batch) finish() error {
 	case err != nil || again.Kind == 0:
 		return err
 	case first.line == 0:
-		return again.fault("is in the file twice")
+		return again.errorf("is in the file twice")
 	}
-	return again.fault(fmt.Sprintf("is in the file twice: line %d has it too", first.line))
+	return again.errorf("is in the file twice: line %d has it too", first.line)
 }
 
 // each calls fn with the items in order. An item lasts only as long as the call.
@@ -158,7 +158,7 @@ func (b *Batch) value(it *item) ([]byte, error) {
 	}
 	stored := make([]byte, it.size)
 	_, err := b.values.file.ReadAt(stored, it.offset)
-	return stored, cutShort(err)
+	return stored, unexpectedEOF(err)
 }
 
 type run struct {

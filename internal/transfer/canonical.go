@@ -26,6 +26,7 @@ type canonicalizer struct {
 
 var keySeed = maphash.MakeSeed()
 
+// canonical returns the text to store for a value of an export.
 func (c *canonicalizer) canonical(text []byte) ([]byte, error) {
 	in := jsontext.NewScanner(text)
 	if c.keys = c.keys[:0]; c.asWritten(&in) && in.End() == nil {

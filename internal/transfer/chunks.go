@@ -15,7 +15,7 @@ const (
 
 var errAbandoned = errors.New("no more chunks are wanted")
 
-// inChunks gathers the rows that visit adds, in order, for a bulk write. If they
+// inChunks groups the rows that visit adds, in order, for a bulk write. If they
 // replace others, the rows that depended on those are cleared.
 func inChunks(replace bool, visit func(add backend.Visitor) error) backend.Chunks {
 	return func(yield func(backend.Chunk, error) bool) {
@@ -26,7 +26,7 @@ func inChunks(replace bool, visit func(add backend.Visitor) error) backend.Chunk
 				if len(chunk.Rows) > 0 && !yield(chunk, nil) {
 					return errAbandoned
 				}
-				// A system row that exists has been found equal, or fit to be replaced.
+				// checkConflicts has already allowed any system row that exists to be replaced.
 				chunk, bytes = backend.Chunk{Space: space, Replace: replace || space.Kind == backend.KindSystem}, 0
 			}
 			chunk.Rows, bytes = append(chunk.Rows, row), bytes+len(row.Value)

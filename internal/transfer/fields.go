@@ -9,7 +9,7 @@ import (
 	"moudserver/internal/jsontext"
 )
 
-// fields is a JSON object, as the text of each of its values. Those may be faulty within.
+// fields is a JSON object, as the text of each of its values. Tables among them are not validated.
 type fields map[string][]byte
 
 var errNotObject = errors.New("it is not a JSON object")

@@ -17,7 +17,7 @@ type foreignReader struct {
 	*reader
 	library library
 
-	locked, tagged int  // records
+	locked, tagged int  // how many saves had a session open, and how many had MetaTags
 	versioned      bool // some record has been through a migration
 }
 
@@ -74,7 +74,7 @@ func (r *foreignReader) unwrap(save persist.Address, f fields) error {
 	if l.locked(f) {
 		r.locked++
 	}
-	if l.waiting != nil {
+	if l.pendingMail != nil {
 		if err := r.addMail(save, f); err != nil {
 			return err
 		}
@@ -122,7 +122,7 @@ func (r *foreignReader) addMail(address persist.Address, f fields) error {
 	if err != nil {
 		return fmt.Errorf(`"GlobalUpdates" cannot be read: %w`, err)
 	}
-	messages := r.library.waiting(updates)
+	messages := r.library.pendingMail(updates)
 	if len(messages) == 0 {
 		return nil
 	}

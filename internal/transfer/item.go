@@ -30,10 +30,10 @@ func compareItems(a, b item) int {
 	return cmp.Compare(a.line, b.line)
 }
 
-// fault returns an error about the item. predicate is the rest of the sentence.
-func (it *item) fault(predicate string) error {
+// errorf returns an error that begins with the item's line and address.
+func (it *item) errorf(format string, args ...any) error {
 	address, _ := persist.AddressOf(it.Ref) // a batch holds no other rows
-	return atLine(it.line, fmt.Errorf("%v %s", address, predicate))
+	return atLine(it.line, fmt.Errorf("%v %s", address, fmt.Sprintf(format, args...)))
 }
 
 func atLine(line int64, err error) error {
@@ -64,11 +64,11 @@ func (it *item) read(in *bufio.Reader) error {
 	}
 	b, err := in.Peek(itemHead)
 	if err != nil {
-		return cutShort(err)
+		return unexpectedEOF(err)
 	}
 	keyAt := itemHead + int(little.Uint16(b[1:]))
 	if b, err = in.Peek(keyAt + int(little.Uint16(b[3:]))); err != nil {
-		return cutShort(err)
+		return unexpectedEOF(err)
 	}
 	if name := b[itemHead:keyAt]; string(name) != it.Name {
 		it.Name = string(name)
@@ -81,7 +81,7 @@ func (it *item) read(in *bufio.Reader) error {
 	return err
 }
 
-func cutShort(err error) error {
+func unexpectedEOF(err error) error {
 	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}

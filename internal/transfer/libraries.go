@@ -10,15 +10,14 @@ import (
 type library struct {
 	formats []string
 	title   string
-	wrote   func(f fields) bool
+	wrote   func(f fields) bool // reports whether a value has this library's wrapper
 
-	// The names of fields: beside the data, and then in the metadata.
-	data, version      string
-	loadCount, created string
+	data, version      string // the names of fields in the wrapper
+	loadCount, created string // and in its metadata
 
-	locked func(f fields) bool
-	// waiting returns the data of each message in the field GlobalUpdates, oldest first.
-	waiting func(updates jsontext.Value) []jsontext.Value
+	locked func(f fields) bool // reports whether a session had the save open
+	// pendingMail returns the data of each message in the field GlobalUpdates, oldest first.
+	pendingMail func(updates jsontext.Value) []jsontext.Value
 }
 
 // DataKeep comes before ProfileStore, whose fields it shares in part.
@@ -39,7 +38,7 @@ var libraries = []library{
 			return f.has("Data") && (f.has("Metadata") || f.metadata().has("LoadCount")) || f.object("GlobalUpdates").has("Updates")
 		},
 		locked: hasSession,
-		waiting: func(updates jsontext.Value) (messages []jsontext.Value) {
+		pendingMail: func(updates jsontext.Value) (messages []jsontext.Value) {
 			for _, update := range updates.Field("Updates").Items() {
 				messages = append(messages, update.Field("Data"))
 			}
@@ -53,7 +52,7 @@ var libraries = []library{
 		wrote:  func(f fields) bool { return f.has("Data") && f.has("MetaData") || f.has("GlobalUpdates") },
 		locked: hasSession,
 		// The field is a counter and a list of updates, each a list that ends with its data.
-		waiting: func(updates jsontext.Value) (messages []jsontext.Value) {
+		pendingMail: func(updates jsontext.Value) (messages []jsontext.Value) {
 			for _, update := range lastItem(updates).Items() {
 				messages = append(messages, lastItem(update))
 			}

@@ -85,7 +85,7 @@ func Read(ctx context.Context, file *os.File, options ReadOptions) (*Batch, erro
 	start, _ := in.Peek(len(sqliteMagic)) // the next read meets any error again
 	isDatabase := string(start) == sqliteMagic
 
-	return gather(func(batch *Batch) error {
+	return buildBatch(func(batch *Batch) error {
 		r := &reader{ReadOptions: options, batch: batch}
 		switch {
 		case isDatabase && (r.Format == "" || r.Format == formatMoud):

@@ -9,13 +9,13 @@ import (
 	"moudserver/persist"
 )
 
-// greeting begins a sent batch. It changes whenever the encoding of an item does.
-const greeting = "moudserver batch 1\n"
+// batchHeader begins a sent batch. It changes whenever the encoding of an item does.
+const batchHeader = "moudserver batch 1\n"
 
 // Send writes the batch for Receive, in the process of a running server.
 func (b *Batch) Send(w io.Writer, progress Progress) error {
 	out := bufio.NewWriterSize(w, 256<<10)
-	_, _ = out.WriteString(greeting) // a bufio.Writer repeats its first error
+	_, _ = out.WriteString(batchHeader) // a bufio.Writer repeats its first error
 	var done int64
 	err := b.each(func(it *item) error {
 		done++
@@ -36,10 +36,10 @@ func (b *Batch) Send(w io.Writer, progress Progress) error {
 // Receive reads what Send wrote. r must fail, and not just end, if the sender did.
 func Receive(r io.Reader) (*Batch, error) {
 	in := bufio.NewReaderSize(r, 256<<10)
-	if first, _ := in.ReadSlice('\n'); string(first) != greeting {
+	if first, _ := in.ReadSlice('\n'); string(first) != batchHeader {
 		return nil, errors.New("the running server is another version of moudserver; restart it, or import with its own binary")
 	}
-	return gather(func(b *Batch) error {
+	return buildBatch(func(b *Batch) error {
 		var it item
 		var stored bytes.Buffer
 		for {

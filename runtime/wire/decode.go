@@ -41,6 +41,7 @@ var fieldNames = [...]string{"t", "id", "call", "args", "text", "x", "z", "v", "
 // String names the lowest field in a set.
 func (f field) String() string { return fieldNames[bits.TrailingZeros16(uint16(f))] }
 
+// shapes gives the fields of each kind of frame, besides "t".
 var shapes = [...]struct{ required, optional field }{
 	Hello:  {fieldV, fieldToken | fieldJWT | fieldName | fieldTicket},
 	Fire:   {fieldID, fieldArgs},
@@ -62,7 +63,7 @@ func Decode(frame []byte, nesting int) (Message, error) {
 	if d.scanner.Peek() != jsontext.KindMap {
 		return Message{}, errors.New("the frame is not a JSON object")
 	}
-	for d.scanner.Enter(); d.fault == nil && d.scanner.More(); {
+	for d.scanner.Enter(); d.err == nil && d.scanner.More(); {
 		d.readField()
 	}
 	if err := d.finish(); err != nil {
@@ -79,7 +80,7 @@ type decoder struct {
 	given    field // those whose value is not null
 	message  Message
 	greeting Greeting
-	fault    error
+	err      error // in what the frame says; the scanner has any in its syntax
 }
 
 func (d *decoder) readField() {
@@ -87,9 +88,9 @@ func (d *decoder) readField() {
 	f := field(1) << indexOf(fieldNames[:], key)
 	switch {
 	case f > fieldTicket:
-		d.fault = fmt.Errorf("unknown field %.40q", string(key))
+		d.err = fmt.Errorf("unknown field %.40q", string(key))
 	case d.seen&f != 0:
-		d.fault = fmt.Errorf("the field %q is repeated", f)
+		d.err = fmt.Errorf("the field %q is repeated", f)
 	case d.scanner.Peek() == jsontext.KindNil:
 		d.scanner.Null()
 	default:
@@ -130,8 +131,8 @@ func (d *decoder) readValue(f field) {
 
 // finish checks the frame as a whole, and completes the message.
 func (d *decoder) finish() error {
-	if d.fault != nil && d.scanner.Err() == nil {
-		return d.fault
+	if d.err != nil && d.scanner.Err() == nil {
+		return d.err
 	}
 	if err := d.scanner.End(); err != nil {
 		return fmt.Errorf("the frame is not JSON: %w", err)
@@ -166,9 +167,9 @@ func (d *decoder) finish() error {
 
 func (d *decoder) expect(f field, kind jsontext.Kind, what string) bool {
 	if d.scanner.Peek() != kind {
-		d.fault = fmt.Errorf("the field %q must be %s", f, what)
+		d.err = fmt.Errorf("the field %q must be %s", f, what)
 	}
-	return d.fault == nil
+	return d.err == nil
 }
 
 func (d *decoder) kind() Kind {
@@ -178,7 +179,7 @@ func (d *decoder) kind() Kind {
 	name := d.scanner.Text()
 	kind := Hello + Kind(indexOf(kindNames[Hello:], name))
 	if kind > Ping {
-		d.fault = fmt.Errorf("unknown frame type %.40q", string(name))
+		d.err = fmt.Errorf("unknown frame type %.40q", string(name))
 	}
 	return kind
 }
@@ -204,7 +205,7 @@ func (d *decoder) number(f field) float64 {
 func (d *decoder) whole(f field) uint64 {
 	n := d.number(f)
 	if n < 0 || n > 1<<53 || n != math.Trunc(n) {
-		d.fault = fmt.Errorf("the field %q must be a whole number from 0 to 2^53", f)
+		d.err = fmt.Errorf("the field %q must be a whole number from 0 to 2^53", f)
 	}
 	return uint64(n)
 }
@@ -215,7 +216,7 @@ func (d *decoder) args() []byte {
 	}
 	start := d.scanner.Offset()
 	if !d.scanner.Validate(d.nesting + 1) {
-		d.fault = ErrTooDeep
+		d.err = ErrTooDeep
 	}
 	if d.scanner.Err() != nil {
 		return nil
@@ -223,7 +224,7 @@ func (d *decoder) args() []byte {
 	return bytes.Clone(d.frame[start:d.scanner.Offset()])
 }
 
-// indexOf returns the place of name among names, or len(names).
+// indexOf returns the index of name among names, or len(names).
 func indexOf(names []string, name []byte) int {
 	for i, n := range names {
 		if n == string(name) {

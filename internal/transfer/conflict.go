@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 
 	"moudserver/gateway/identity"
 	"moudserver/persist/backend"
@@ -13,38 +12,38 @@ import (
 var errOtherSecret = errors.New("the destination holds data, and signs guest tokens with another secret than the export's; " +
 	"add --keep-secret for its own guests to keep their ids, or --overwrite for the export's to")
 
-// checkClashes names the first row of the file that would replace a stored one.
-func (b *Batch) checkClashes(ctx context.Context, rows backend.Backend, progress Progress) error {
+// checkConflicts names the first row of the file that would replace a stored one.
+func (b *Batch) checkConflicts(ctx context.Context, rows backend.Backend, progress Progress) error {
 	var first item
-	var done, clashes int64
+	var done, conflicts int64
 	stored := keyCursor{rows: rows}
 	err := b.each(func(it *item) error {
 		done++
 		progress("checking", done, b.Count)
-		clash, err := stored.has(ctx, it.Ref)
-		if clash && it.Kind == backend.KindSystem {
-			clash, err = b.wouldLose(ctx, rows, it)
+		conflict, err := stored.has(ctx, it.Ref)
+		if conflict && it.Kind == backend.KindSystem {
+			conflict, err = b.wouldLose(ctx, rows, it)
 		}
-		if clash {
-			if clashes++; clashes == 1 || it.line < first.line {
+		if conflict {
+			if conflicts++; conflicts == 1 || it.line < first.line {
 				first = *it
 			}
 		}
 		return err
 	})
 	switch {
-	case err != nil || clashes == 0:
+	case err != nil || conflicts == 0:
 		return err
-	case clashes > 1:
-		return first.fault(fmt.Sprintf("exists already, the first of %d records that do; add --overwrite to replace them", clashes))
+	case conflicts > 1:
+		return first.errorf("exists already, the first of %d records that do; add --overwrite to replace them", conflicts)
 	case first.Ref == identity.SecretRef:
 		return atLine(first.line, errOtherSecret)
 	}
-	return first.fault("exists already; add --overwrite to replace it")
+	return first.errorf("exists already; add --overwrite to replace it")
 }
 
-// wouldLose reports whether anything is lost when a system row is replaced.
-// Nothing is by an equal row, or by the secret of a game that has stored nothing yet.
+// wouldLose reports whether replacing a system row loses anything. It does not if
+// the rows are equal, or if the row is the secret of a game that has no data yet.
 func (b *Batch) wouldLose(ctx context.Context, rows backend.Backend, it *item) (bool, error) {
 	row, err := rows.Read(ctx, it.Ref)
 	incoming, readErr := b.value(it)
@@ -57,7 +56,7 @@ func (b *Batch) wouldLose(ctx context.Context, rows backend.Backend, it *item) (
 	return backend.HoldsRows(ctx, rows, backend.KindSystem-1)
 }
 
-// A keyCursor tells which rows exist, when asked in order, with a scan for many at a time.
+// A keyCursor tells which rows exist. It must be asked in key order, and scans a page at a time.
 type keyCursor struct {
 	rows  backend.Backend
 	space backend.Space
@@ -77,7 +76,7 @@ func (c *keyCursor) has(ctx context.Context, ref backend.Ref) (_ bool, err error
 		if len(c.page) > 0 || c.ended {
 			return len(c.page) > 0 && c.page[0].Key == ref.Key, nil
 		}
-		// Without its last byte the key comes shortly before itself.
+		// After is exclusive, so start from the key without its last byte.
 		span := backend.Span{After: max(c.after, ref.Key[:max(len(ref.Key)-1, 0)]), Limit: 256, KeysOnly: true}
 		if c.page, err = c.rows.Scan(ctx, c.space, span); err != nil {
 			return false, err
