@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"moudserver/persist"
-	"moudserver/persist/schema"
 	"moudserver/persist/sessions"
 	"moudserver/runtime/codec"
 	"moudserver/runtime/luau/vm"
@@ -102,8 +101,8 @@ func (s *session) encode() (codec.Snapshot, error) {
 	}
 	if s.options != nil && len(encoded.Dropped) > 0 {
 		staged, stored := s.Recent()
-		withGaps := func() schema.Torn { return torn(s.data.Value(), nil) }
-		encoded.Text = s.options.rules.Mend(encoded.Text, withGaps, staged, stored)
+		rules := &s.options.rules
+		encoded.Text = codec.Repair(s.data, encoded.Text, rules.Schema, rules.Template, staged, stored)
 	}
 	return encoded, nil
 }
