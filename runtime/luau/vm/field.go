@@ -46,14 +46,6 @@ func (t *Table) Fields() []Field {
 	return t.fields
 }
 
-// Record returns the Fields of v if it is a table that has no other entries and is not lazy.
-func (v Value) Record() []Field {
-	if t, ok := v.Table(); ok && len(t.array) == 0 {
-		return t.fields
-	}
-	return nil
-}
-
 // AdoptFields makes fields the entries of t, which must have none outside its
 // list. It keeps the slice: at most MaxFields, no two with one name.
 func (t *Table) AdoptFields(fields []Field) {

@@ -59,7 +59,6 @@ type Backend struct {
 
 	mu       sync.Mutex
 	spaces   map[backend.Space]*space
-	recent   *space // the last one looked up
 	rev      backend.Rev
 	cache    cache
 	expiring *btree.BTreeG[*entry] // volatile rows with a lifetime, soonest first

@@ -57,9 +57,6 @@ func (e *entry) change() Change { return Change{e.space.Space, e.Row} }
 
 // space returns the named space, which release removes again if it stays empty.
 func (b *Backend) space(name backend.Space) *space {
-	if b.recent != nil && b.recent.Space == name {
-		return b.recent
-	}
 	s := b.spaces[name]
 	if s == nil {
 		s = &space{Space: name, backed: b.source != nil && !name.Kind.Volatile(), entries: make(map[string]*entry)}
@@ -68,7 +65,6 @@ func (b *Backend) space(name backend.Space) *space {
 		}
 		b.spaces[name] = s
 	}
-	b.recent = s
 	return s
 }
 
@@ -111,7 +107,6 @@ func (b *Backend) drop(e *entry) {
 func (b *Backend) dropIfEmpty(s *space) {
 	if len(s.entries) == 0 && s.index == nil && s.load == nil {
 		delete(b.spaces, s.Space)
-		b.recent = nil
 	}
 }
 

@@ -2,9 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
-	"errors"
-	"slices"
 	"strings"
 
 	"moudserver/persist/backend"
@@ -37,9 +34,6 @@ func (t *tables) Read(_ context.Context, ref backend.Ref) (backend.Row, error) {
 	return row, explain(t.path, err)
 }
 
-// A scan that gets past fewRows makes room for its limit at once, up to manyRows.
-const fewRows, manyRows = 32, 1024
-
 // Scan implements journal.Source.
 func (t *tables) Scan(_ context.Context, space backend.Space, span backend.Span) ([]backend.Row, error) {
 	var row backend.Row
@@ -50,7 +44,7 @@ func (t *tables) Scan(_ context.Context, space backend.Space, span backend.Span)
 		row.Rev = backend.AnyRev // so that it exists
 		columns, dest = "key", []any{&row.Key}
 	case space.Kind.Scored():
-		columns, dest = "key, rev, score", []any{&row.Key, numberScanner[int64]{(*int64)(&row.Rev)}, numberScanner[float64]{&row.Score}}
+		columns, dest = "key, rev, score", []any{&row.Key, (*int64)(&row.Rev), &row.Score}
 	default:
 		columns, dest = "key, rev, schema, CAST(value AS BLOB)", []any{&row.Key, (*int64)(&row.Rev), &row.Schema, &row.Value}
 	}
@@ -69,9 +63,6 @@ func (t *tables) Scan(_ context.Context, space backend.Space, span backend.Span)
 	var rows []backend.Row
 	// A bare parameter as the limit would have SQLite plan the query again each time.
 	err := t.reader.each(query+" LIMIT ? + 0", append(args, span.Limit), dest, func() error {
-		if len(rows) == fewRows {
-			rows = slices.Grow(rows, min(span.Limit, manyRows)-fewRows)
-		}
 		rows = append(rows, row)
 		return nil
 	})
@@ -108,21 +99,3 @@ func (t *tables) Spaces(_ context.Context, kind backend.Kind) ([]string, error) 
 
 // Close implements journal.Source. It does nothing: a File or a View owns the reader.
 func (t *tables) Close() error { return nil }
-
-// A numberScanner scans a number without reflection, if the column has that type.
-type numberScanner[T int64 | float64] struct{ to *T }
-
-func (n numberScanner[T]) Scan(column any) error {
-	var ok bool
-	if *n.to, ok = column.(T); ok {
-		return nil
-	}
-	var other sql.Null[T] // as in a row that was edited by hand
-	if err := other.Scan(column); err != nil {
-		return err
-	}
-	if *n.to = other.V; !other.Valid {
-		return errors.New("it is NULL")
-	}
-	return nil
-}
