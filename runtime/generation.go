@@ -66,30 +66,30 @@ func (w *World) beginGeneration(p *Program, kept *vm.Table, reloaded bool) *vm.E
 	w.game.Install()
 
 	for i, name := range p.startup {
-		impatient := w.wanted
+		interrupted := w.changeRequested
 		if i == 0 { // how the entry fares decides which code is the last good, so a newer version waits
-			impatient = func() bool { return w.stopping }
+			interrupted = func() bool { return w.stopping }
 		}
 		var task *script.Task
-		w.settle(func() { task = env.Modules.Run(name, p.Chunk(name)) }, impatient)
+		w.runToFirstWait(func() { task = env.Modules.Run(name, p.Chunk(name)) }, interrupted)
 		if i == 0 && task.Err() != nil {
 			return task.Err()
 		}
 	}
 	if reloaded {
-		w.settle(func() { env.Reloaded.Fire() }, w.wanted)
+		w.runToFirstWait(func() { env.Reloaded.Fire() }, w.changeRequested)
 	}
 	w.hub.Start()
 	return nil
 }
 
-// settle calls start, and lets the tasks that it starts run up to their first
-// real wait, or until impatient returns true. A store call is no real wait, though
+// runToFirstWait calls start, and lets the tasks that it starts run up to their first
+// real wait, or until interrupted returns true. A store call is no real wait, though
 // under a fleet it parks its task.
-func (w *World) settle(start func(), impatient func() bool) {
-	var lane script.Group
-	w.env.InGroup(&lane, start)
-	w.host.Loop.RunFor(startTime, func() bool { return !lane.InStoreCall() || impatient() })
+func (w *World) runToFirstWait(start func(), interrupted func() bool) {
+	var tasks script.Group
+	w.env.InGroup(&tasks, start)
+	w.host.Loop.RunFor(startTime, func() bool { return !tasks.InStoreCall() || interrupted() })
 }
 
 // endGeneration closes the running scripts.

@@ -181,7 +181,7 @@ func (w *World) Interrupt(ctx context.Context) {
 // Run runs the world, and reloads it with each submitted program, until it is interrupted.
 func (w *World) Run() {
 	for {
-		w.host.Loop.RunUntil(w.wanted)
+		w.host.Loop.RunUntil(w.changeRequested)
 		if w.awaitSaving(); w.stopping {
 			return
 		} else if w.next == nil { // a later version was refused meanwhile
@@ -218,8 +218,8 @@ func (w *World) awaitSaving() {
 	}
 }
 
-// wanted reports whether something waits to replace or stop the scripts.
-func (w *World) wanted() bool { return w.next != nil || w.stopping }
+// changeRequested reports whether something waits to replace or stop the scripts.
+func (w *World) changeRequested() bool { return w.next != nil || w.stopping }
 
 // Finish runs p until no task is left or the world is interrupted. An error in
 // its entry script ends only that task.

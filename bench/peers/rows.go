@@ -78,8 +78,8 @@ func (o options) suites() []suite {
 		o.sustained("sustained-wide", o.million),
 		{rows: []row{
 			{name: "start", title: "Start to first script line; on Redis, to ready", unit: "ms", peers: all, target: target{atMost: 20}, measure: startTime},
-			{name: "idle", title: "Resident when idle; Nakama's without PostgreSQL", unit: "MB", peers: all, target: target{atMost: 25}, measure: idle((*harness.Process).Resident), maxRuns: 3},
-			{name: "idle-private", title: "The same, without the mapped pages of program files", unit: "MB", peers: all, measure: idle((*harness.Process).Private), maxRuns: 1},
+			{name: "idle", title: "Resident when idle; Nakama's without PostgreSQL", unit: "MB", peers: all, measure: idle((*harness.Process).Resident), maxRuns: 3},
+			{name: "idle-private", title: "The same, without the mapped pages of program files", unit: "MB", peers: all, target: target{atMost: 15}, measure: idle((*harness.Process).Private), maxRuns: 1},
 			{name: "socket-idle", title: "Memory for each idle connection", unit: "KB", peers: onlyNakama, target: target{atMost: 25}, measure: socketMemory, maxRuns: 1},
 			{name: "reload", title: "File saved to new code running, 50 files", unit: "ms", target: target{atMost: 50}, measure: reloadTime(0)},
 			{name: "reload-sessions", title: "The same with 1,000 changed sessions", unit: "ms", target: target{atMost: 150}, measure: reloadTime(1000)},

@@ -24,7 +24,7 @@ type Chunks = iter.Seq2[Chunk, error]
 type Bulker interface {
 	// Bulk stores all of the chunks or none, durably, and gives each row a new
 	// revision. It calls verify last, at a moment from which no other commit that
-	// changes a stored row can land before its own. verify may only read.
+	// changes a stored row can be applied before its own. verify may only read.
 	Bulk(ctx context.Context, chunks Chunks, verify func() error) error
 }
 

@@ -15,7 +15,7 @@ import (
 // weeks are in UTC, and weeks begin on Monday.
 type Window uint8
 
-// The windows. A write lands in the first three.
+// The windows. A write goes to the first three.
 const (
 	AllTime Window = iota
 	Today

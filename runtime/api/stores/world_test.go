@@ -47,9 +47,9 @@ func startWorld(t testing.TB, db *persist.DB, config *place.Config, source strin
 }
 
 // run starts a world whose data is in a backend that the test can break.
-func run(t *testing.T, options persist.Options, source string) (*world, *storage) {
+func run(t *testing.T, options persist.Options, source string) (*world, *faultyBackend) {
 	t.Helper()
-	b := &storage{Backend: journal.Memory(options.Backend())}
+	b := &faultyBackend{Backend: journal.Memory(options.Backend())}
 	db := persist.New(b, options)
 	t.Cleanup(func() { _ = db.Close() })
 	config := place.Default()
@@ -84,8 +84,8 @@ func (w *world) expectStored(key, want string) {
 	}
 }
 
-// A backend counts the commits that reach saves and leases, and can fail or hold them.
-type storage struct {
+// A faultyBackend counts the commits that reach saves and leases, and can fail or hold them.
+type faultyBackend struct {
 	backend.Backend
 	commits atomic.Int64
 	before  atomic.Pointer[func() error]
@@ -93,10 +93,10 @@ type storage struct {
 
 var errDisk = errors.New("the disk is full")
 
-func (b *storage) intercept(fn func() error) { b.before.Store(&fn) }
-func (b *storage) mend()                     { b.before.Store(nil) }
+func (b *faultyBackend) intercept(fn func() error) { b.before.Store(&fn) }
+func (b *faultyBackend) repair()                   { b.before.Store(nil) }
 
-func (b *storage) Commit(ctx context.Context, writes []backend.Write) (backend.Rev, error) {
+func (b *faultyBackend) Commit(ctx context.Context, writes []backend.Write) (backend.Rev, error) {
 	if writes[0].Kind != backend.KindServer {
 		if before := b.before.Load(); before != nil {
 			if err := (*before)(); err != nil {
