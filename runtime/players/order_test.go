@@ -38,16 +38,16 @@ game.world:add("Remote", { name = "say" }).onServerPlayer:connect(step("said"))
 game.world:add("Part").touched:connect(function(part) print("touched", part.parent.name) end)`
 
 func newFleetRig(t *testing.T) (*rig, *slowBackend) {
-	storage := newSlowBackend()
-	return newRigOn(t, storage, true, script.NewVirtualLoop(time.Now()), orderWorld), storage
+	rows := newSlowBackend()
+	return newRigOn(t, rows, true, script.NewVirtualLoop(time.Now()), orderWorld), rows
 }
 
 func TestAPlayersEventsWaitForTheirStoreCalls(t *testing.T) {
-	r, storage := newFleetRig(t)
+	r, rows := newFleetRig(t)
 	ada, bob := r.join("ada"), r.join("bob")
 	r.printed.take()
 
-	storage.reads.Lock()
+	rows.reads.Lock()
 	ada.fire("say", `["nap"]`)
 	ada.fire("say", `["read"]`)
 	ada.fire("say", `["next"]`)
@@ -59,7 +59,7 @@ func TestAPlayersEventsWaitForTheirStoreCalls(t *testing.T) {
 	r.spin()
 	r.expect(r.printed, "said\tada\tnap", "said\tada\tread", "said\tbob\tfree")
 
-	storage.reads.Unlock()
+	rows.reads.Unlock()
 	r.run()
 	r.expect(r.printed, "done\tada\tsaid", "touched\tada", "said\tada\tnext", "leaving\tada\tnil", "done\tada\tleaving")
 	if count := r.Players().Count(); count != 1 {
@@ -68,11 +68,11 @@ func TestAPlayersEventsWaitForTheirStoreCalls(t *testing.T) {
 }
 
 func TestLeavingFinishesItsStoreCallsBeforeTheReplacementJoins(t *testing.T) {
-	r, storage := newFleetRig(t)
+	r, rows := newFleetRig(t)
 	first := r.join("ada")
 	r.printed.take()
 
-	storage.reads.Lock()
+	rows.reads.Lock()
 	second := r.admit("ada")
 	r.spin()
 	third := r.admit("ada")
@@ -81,7 +81,7 @@ func TestLeavingFinishesItsStoreCallsBeforeTheReplacementJoins(t *testing.T) {
 	r.expect(&first.transcript, `close "You joined from another tab or device."`)
 	r.expect(&second.transcript, `close "You joined from another tab or device."`)
 
-	storage.reads.Unlock()
+	rows.reads.Unlock()
 	r.tick()
 	r.expect(r.printed, "done\tada\tleaving", "joined\tada\tnil", "done\tada\tjoined")
 	if third.learn(); third.ids["say"] == 0 || third.Gone() {
@@ -129,8 +129,8 @@ func TestArrivedFollowsJoinedOnce(t *testing.T) {
 }
 
 func TestABanReachesOtherServers(t *testing.T) {
-	storage := newSlowBackend()
-	here, there := newRigOn(t, storage, true, script.NewLoop(), ""), newRigOn(t, storage, true, script.NewLoop(), "")
+	rows := newSlowBackend()
+	here, there := newRigOn(t, rows, true, script.NewLoop(), ""), newRigOn(t, rows, true, script.NewLoop(), "")
 	ada := there.admit("ada")
 	if err := here.Players().Ban(t.Context(), "ada", players.Ban{Reason: "spam"}); err != nil {
 		t.Fatal(err)

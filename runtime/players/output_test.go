@@ -79,10 +79,10 @@ func TestJoiningSendsTheSnapshotThenTheGuiThenFires(t *testing.T) {
 }
 
 func TestEverythingWaitsAtTheOutputGate(t *testing.T) {
-	storage := newSlowBackend()
-	r := newRigOn(t, storage, false, script.NewVirtualLoop(time.Now()), outputWorld)
+	rows := newSlowBackend()
+	r := newRigOn(t, rows, false, script.NewVirtualLoop(time.Now()), outputWorld)
 	ada := r.join("ada")
-	storage.disk.Lock()
+	rows.disk.Lock()
 	ada.invoke("act", 1, `["count"]`)
 	bob := r.admit("bob")
 	r.tick()
@@ -91,7 +91,7 @@ func TestEverythingWaitsAtTheOutputGate(t *testing.T) {
 	r.expect(&ada.transcript)
 	r.expect(&bob.transcript)
 
-	storage.disk.Unlock()
+	rows.disk.Unlock()
 	if err := r.Host().Out.Flush(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -175,7 +175,7 @@ func TestNoRemovalOvertakesAFrameThatNamesTheInstance(t *testing.T) {
 	for code, want := range map[string][]string{
 		`news:fireClient(player) news:destroy()`:                                            {set, fire, del(3)},
 		`news:fireAllClients() folder:destroy()`:                                            {set, fire, del(2)},
-		`news:fireAllClients() folder.parent = storage`:                                     {set, fire, del(2)},
+		`news:fireAllClients() folder.parent = rows`:                                     {set, fire, del(2)},
 		`news:fireAllClients(part) part:destroy()`:                                          {set, firePart, del(4)},
 		`news:fireAllClients() folder:clearAllChildren()`:                                   {set, fire, `{"t":"patch","ops":[["del",3],["del",4]]}`},
 		`part.destroying:once(function() news:fireClient(player, part) end) part:destroy()`: {set, firePart, del(4)},
@@ -190,7 +190,7 @@ func TestNoRemovalOvertakesAFrameThatNamesTheInstance(t *testing.T) {
 		t.Run(code, func(t *testing.T) {
 			r := newRig(t, `
 				game.players.autoSpawn = false
-				local folder, storage = game.world:add("Folder"), game.world:add("ServerStorage")
+				local folder, rows = game.world:add("Folder"), game.world:add("ServerStorage")
 				local news, part = folder:add("Remote"), folder:add("Part")
 				game.world:add("Remote", { name = "go" }).onServerPlayer:connect(function(player)
 					game.world:setAttribute("n", 1)

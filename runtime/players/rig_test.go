@@ -53,7 +53,7 @@ func newRig(t testing.TB, source string) *rig {
 	return newRigOn(t, journal.Memory(backend.Options{}), false, script.NewVirtualLoop(time.Now()), source)
 }
 
-func newRigOn(t testing.TB, storage backend.Backend, fleet bool, loop *script.Loop, source string) *rig {
+func newRigOn(t testing.TB, rows backend.Backend, fleet bool, loop *script.Loop, source string) *rig {
 	t.Helper()
 	program, err := runtime.Compile(place.Folder{"main.luau": []byte(source), "place.toml": []byte("maxPlayers = 10000")}, "", nil)
 	if err != nil {
@@ -61,7 +61,7 @@ func newRigOn(t testing.TB, storage backend.Backend, fleet bool, loop *script.Lo
 	}
 	r := &rig{TB: t, program: program, printed: &transcript{}}
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
-	db := persist.New(storage, persist.Options{Fleet: fleet, Log: log})
+	db := persist.New(rows, persist.Options{Fleet: fleet, Log: log})
 	t.Cleanup(func() { _ = db.Close() })
 	r.World = runtime.New(runtime.Options{Loop: loop, DB: db, Stdout: r.printed, Log: log})
 	if err := r.Start(program); err != nil {
