@@ -184,7 +184,7 @@ func TestChangesGoThroughTheLiveSession(t *testing.T) {
 		t.Fatalf("world.console: %v, %v", info, err)
 	}
 
-	// The answer came after the disk, and the card that is left behind misleads nobody.
+	// The answer came after the disk, and the address file that is left behind misleads nobody.
 	p.Kill()
 	d.expect(`{"bag":["sword","map"],"coins":5}`, "get", "players", key)
 	d.expect(`{"bag":["map","gem","sword"],"coins":10,"vip":true}`, "get", "players", key, "--version", "4")

@@ -67,7 +67,7 @@ func TestThePage(t *testing.T) {
 	ann.play("lose", "10 gem,sword")
 	tab.Click(`[name="Save"]`)
 	tab.AwaitText("coins was 5 and is now 10")
-	tab.Screenshot("console-clash")
+	tab.Screenshot("console-conflict")
 	tab.Click(`[name="Overwrite those parts"]`)
 	p.Stderr.Await(`operator: set`)
 	ann.play("buy", "100 gem,sword")

@@ -1,8 +1,8 @@
-// Package jsontext defines the format of stored values, and a tree that holds one.
+// Package jsontext reads and writes JSON text, for stored values and the player
+// protocol, and has a tree that holds one value.
 //
-// The format is JSON text. Bytes of a string that are not UTF-8 are written as
-// the lone surrogates \udc80 to \udcff, numbers in the shortest form that reads
-// back equal, and an empty table as {}.
+// Bytes of a string that are not UTF-8 are written as the lone surrogates \udc80 to
+// \udcff, numbers in the shortest form that reads back equal, and an empty table as {}.
 package jsontext
 
 import (

@@ -175,7 +175,7 @@ func TestNoRemovalOvertakesAFrameThatNamesTheInstance(t *testing.T) {
 	for code, want := range map[string][]string{
 		`news:fireClient(player) news:destroy()`:                                            {set, fire, del(3)},
 		`news:fireAllClients() folder:destroy()`:                                            {set, fire, del(2)},
-		`news:fireAllClients() folder.parent = rows`:                                     {set, fire, del(2)},
+		`news:fireAllClients() folder.parent = storage`:                                     {set, fire, del(2)},
 		`news:fireAllClients(part) part:destroy()`:                                          {set, firePart, del(4)},
 		`news:fireAllClients() folder:clearAllChildren()`:                                   {set, fire, `{"t":"patch","ops":[["del",3],["del",4]]}`},
 		`part.destroying:once(function() news:fireClient(player, part) end) part:destroy()`: {set, firePart, del(4)},
@@ -190,7 +190,7 @@ func TestNoRemovalOvertakesAFrameThatNamesTheInstance(t *testing.T) {
 		t.Run(code, func(t *testing.T) {
 			r := newRig(t, `
 				game.players.autoSpawn = false
-				local folder, rows = game.world:add("Folder"), game.world:add("ServerStorage")
+				local folder, storage = game.world:add("Folder"), game.world:add("ServerStorage")
 				local news, part = folder:add("Remote"), folder:add("Part")
 				game.world:add("Remote", { name = "go" }).onServerPlayer:connect(function(player)
 					game.world:setAttribute("n", 1)

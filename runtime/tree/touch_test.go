@@ -66,7 +66,7 @@ func TestTouchesMatchAllPairs(t *testing.T) {
 		}
 		tr.FireTouches()
 		if tr.TouchesPending() {
-			t.Fatal("still unsettled after FireTouches")
+			t.Fatal("touches are still pending after FireTouches")
 		}
 		able := func(p *Instance) bool { return p.parent != shelf && p.Flag(propCanTouch) }
 		for part, c := range heard {
