@@ -45,7 +45,7 @@ func newChange(t *vm.Thread, what string, changed ...*session) *change {
 func (c *change) apply(t *vm.Thread, body func(*vm.Thread) bool) (err error) {
 	for i := range c.parts {
 		p := &c.parts[i]
-		if err := p.CheckActive(); err != nil {
+		if err := p.checkActive(); err != nil {
 			return err
 		}
 		if p.before, err = p.encode(); err != nil {

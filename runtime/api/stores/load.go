@@ -95,10 +95,13 @@ func (s *session) attach(data []byte) error {
 	s.data, _ = v.Table()
 	st.opened++
 	s.serial, s.value = st.opened, sessionClass.New(s)
-	if earlier := st.open[s.Key()]; earlier != nil {
-		earlier.poll() // it has been lost, and is yet to learn of it
+	// Of two sessions on one key, one has ended and is yet to learn of it. That may be s.
+	if other := st.open[s.Key()]; other != nil {
+		other.poll()
 	}
-	st.open[s.Key()] = s
+	if st.open[s.Key()] == nil {
+		st.open[s.Key()] = s
+	}
 	s.startAutosave()
 	s.OnEvents(func() { st.env.Post(s.poll) })
 	return nil

@@ -38,10 +38,14 @@ func (s *session) beginRelease(t *vm.Thread, reason sessions.EndReason) (dropped
 
 // detach takes a session that is no longer active out of its store, and freezes its data.
 func (s *session) detach() {
+	if s.detached {
+		return
+	}
+	s.detached = true
+	s.autosave.Stop()
+	codec.Freeze(s.data.Value())
 	if s.store.open[s.Key()] == s {
 		delete(s.store.open, s.Key())
-		s.autosave.Stop()
-		codec.Freeze(s.data.Value())
 	}
 }
 

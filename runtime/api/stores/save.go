@@ -30,7 +30,7 @@ const (
 func save(t *vm.Thread, s *session) int {
 	s.checkIdle(t)
 	s.fireSaving(t, "")
-	script.Check(t, s.CheckActive())
+	script.Check(t, s.checkActive())
 	dropped, refused := s.stage(t, nil)
 	s.raise(t, dropped, refused, s.flush(t))
 	return t.Return(vm.Bool(true))

@@ -7,8 +7,7 @@ import (
 	"moudserver/runtime/script"
 )
 
-// A session is what scripts see of a sessions.Session, which holds all of its state:
-// the live data, and signals for its events.
+// A session adds the live data and the signals to a sessions.Session, which holds the state.
 type session struct {
 	*sessions.Session
 	store   *store
@@ -18,6 +17,7 @@ type session struct {
 
 	data     *vm.Table
 	tracker  codec.Tracker
+	detached bool // the data is frozen, because the script thread has learned of the end
 	tooLarge bool // the last encoding gave up on the size of the data
 	autosave *script.Timer
 	mailbox  mailbox
@@ -35,7 +35,7 @@ var sessionClass = vm.NewClass[*session]("Session")
 func init() {
 	sessionClass.
 		Property("data", func(_ *vm.Thread, s *session) vm.Value { return s.data.Value() }, func(t *vm.Thread, s *session, v vm.Value) {
-			script.Check(t, s.CheckActive())
+			script.Check(t, s.checkActive())
 			data, ok := v.Table()
 			if !ok {
 				t.Errorf("a session's data must be a table, not a %s", v.TypeName())
@@ -62,7 +62,16 @@ func (s *session) signal(slot **script.Signal, name string) vm.Value {
 	return (*slot).Value()
 }
 
-func (s *session) active() bool { return s.CheckActive() == nil }
+// active changes only on the script thread, so a script that has checked it can rely on it
+// until it waits. A session that is lost meanwhile fails at its commit.
+func (s *session) active() bool { return !s.detached }
+
+func (s *session) checkActive() error {
+	if s.active() {
+		return nil
+	}
+	return s.CheckActive()
+}
 
 // checkIdle raises inside a function that is changing the data, half of whose work would be saved.
 // A task that such a function has started waits for it instead.

@@ -271,3 +271,42 @@ func TestRollbackCoversATableThatAnotherSessionSavesMeanwhile(t *testing.T) {
 	w.expectStored("ada", `{"pet":{"age":1}}`)
 	w.expectStored("bob", `{"pet":{"age":1}}`)
 }
+
+func TestSessionEndsOnlyBetweenEvents(t *testing.T) {
+	w, b := run(t, persist.Options{}, `
+		local s = store("p"):session("ada")
+		s.ended:connect(function(why) print("ended", why) end)
+		task.wait(0.1)
+		store("other"):set("k", 1)
+		s.data = { coins = 6 }
+		print("active", s:isActive(), table.isfrozen(s.data))
+		print(pcall(s.release, s))
+		print("active", s:isActive(), table.isfrozen(s.data))`)
+	b.intercept(func() error { // as an operator would, while the script runs
+		b.repair()
+		saves, _ := sessions.Of(w.db).Store("p")
+		return saves.Erase(context.Background(), "ada")
+	})
+	w.loop.Advance(time.Second)
+	w.expectText("active\ttrue\tfalse\nended\terased\nfalse\t", 1)
+	w.expectText("no longer held by this session (erased)\nactive\tfalse\ttrue", 1)
+	w.expectStored("ada", "")
+}
+
+func TestErasedLoadDoesNotDisplaceALaterSession(t *testing.T) {
+	w, _ := run(t, persist.Options{}, `
+		local p, later = store("p"), nil
+		local first = p:load("ada", { cancel = function()
+			if later == nil and not pcall(p.set, p, "ada", {}) then -- the load holds the key, and has not returned
+				p:erase("ada")
+				later = p:session("ada")
+			end
+		end }).session
+		task.wait()
+		print("active", first:isActive(), table.isfrozen(first.data), later:isActive())
+		later.data.coins = 5`)
+	w.loop.Advance(100 * time.Millisecond)
+	w.Stop()
+	w.expectText("active\tfalse\ttrue\ttrue", 1)
+	w.expectStored("ada", `{"coins":5}`)
+}
