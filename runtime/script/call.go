@@ -101,6 +101,7 @@ func (r *callRunner) runBlocking(t *vm.Thread, op Op) error {
 	if r.DB.Fleet() {
 		// The script thread blocks, so other tasks' callbacks run only if this call needs them to.
 		ctx = persist.WithHelper(ctx, persist.Helper{Run: runHoldersCallback, Wake: r.callbackPosted})
+		defer r.wakeBlocked() // it may have taken the wake-up of a call that it runs inside
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, r.DB.Limits().Timeout)
 		defer cancel()

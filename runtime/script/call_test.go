@@ -119,6 +119,36 @@ func TestABlockedCallRunsTheHoldersCallbackWhenItIsPosted(t *testing.T) {
 	})
 }
 
+// While the script thread waits for b, the row passes to a second task, whose callback is
+// posted during a wait for c inside the first one's.
+func TestANestedWaitPassesOnTheWakeUp(t *testing.T) {
+	withRig(t, true, func(r *rig) {
+		space := backend.KindSave.Space("s")
+		c, _ := r.DB.Lock(context.Background(), space.Ref("c"))
+		time.AfterFunc(5*time.Millisecond, c.Unlock)
+		r.Go(func(t *vm.Thread) {
+			script.Check(t, script.Call(t, func(ctx context.Context) error {
+				b, _ := r.DB.Lock(ctx, space.Ref("b"))
+				time.Sleep(time.Millisecond)
+				return script.Callback(b, "the function", func(t *vm.Thread) {
+					b.Unlock()
+					script.Check(t, r.update(t, "c", 0, func(*vm.Thread) {}))
+				})
+			}))
+		})
+		synctest.Wait()
+		r.Go(func(t *vm.Thread) { script.Check(t, r.update(t, "b", time.Millisecond, func(*vm.Thread) {})) })
+		synctest.Wait()
+		r.Go(func(t *vm.Thread) {
+			script.Check(t, r.update(t, "a", 0, func(t *vm.Thread) {
+				r.note(r.update(t, "b", 0, func(*vm.Thread) {}), r.Loop.Elapsed())
+			}))
+		})
+		r.Loop.Advance(0)
+		r.expect("<nil> 5ms")
+	})
+}
+
 func TestCallbacksThatNeedEachOthersRowsDoNotHang(t *testing.T) {
 	withRig(t, true, func(r *rig) {
 		for i, keys := range [][2]string{{"a", "b"}, {"b", "a"}} {

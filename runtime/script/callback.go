@@ -34,15 +34,20 @@ func Callback(ctx context.Context, what string, fn func(t *vm.Thread)) error {
 	}
 	c.mu.Unlock()
 	r.Loop.Post(c.runPendingCallback)
-	select {
-	case r.callbackPosted <- struct{}{}:
-	default:
-	}
+	r.wakeBlocked()
 	select {
 	case err := <-answer:
 		return err
 	case <-r.life.Done():
 		return errAbandoned
+	}
+}
+
+// wakeBlocked has an Op that blocks the script thread look for a callback to run.
+func (r *callRunner) wakeBlocked() {
+	select {
+	case r.callbackPosted <- struct{}{}:
+	default:
 	}
 }
 
