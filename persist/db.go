@@ -1,5 +1,5 @@
 // Package persist keeps a game's data above a backend. It has the DB and the plain
-// stores; sessions, boards and the other kinds of store are packages below it.
+// stores; sessions, boards and the other kinds of store are its subpackages.
 // Every call blocks, takes a context and is safe for concurrent use. Values cross
 // the API as JSON text.
 package persist
@@ -138,7 +138,7 @@ func (db *DB) Close() error {
 }
 
 // Attached returns the DB's one value of type T, which create makes on first use.
-// It holds what a package below keeps for each DB. If the value is an io.Closer,
+// It holds what a subpackage keeps for each DB. If the value is an io.Closer,
 // Close closes it after the OnClose functions and before the backend.
 func Attached[T any](db *DB, create func(*DB) *T) *T {
 	db.attachMu.Lock()

@@ -67,7 +67,7 @@ func (w *World) beginGeneration(p *Program, kept *vm.Table, reloaded bool) *vm.E
 
 	for i, name := range p.startup {
 		interrupted := w.changeRequested
-		if i == 0 { // how the entry fares decides which code is the last good, so a newer version waits
+		if i == 0 { // whether the entry script fails decides which code is the last good, so a newer version waits
 			interrupted = func() bool { return w.stopping }
 		}
 		var task *script.Task

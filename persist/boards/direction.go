@@ -16,8 +16,8 @@ var directions = backend.KindSystem.Space("boards")
 
 var directionValues = map[bool]string{true: `"ascending"`, false: `"descending"`}
 
-// shared is what a DB's leaderboards have in common.
-type shared struct {
+// dbState is what a DB's leaderboards have in common.
+type dbState struct {
 	pruned  atomic.Int64 // the last day, in Unix seconds, for which old windows were deleted
 	pruning sync.Mutex
 
@@ -25,16 +25,16 @@ type shared struct {
 	ascending map[string]bool // the directions that this server has stored
 }
 
-func newShared(*persist.DB) *shared { return &shared{ascending: map[string]bool{}} }
+func newDBState(*persist.DB) *dbState { return &dbState{ascending: map[string]bool{}} }
 
-func (s *shared) direction(name string) (ascending, known bool) {
+func (s *dbState) direction(name string) (ascending, known bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	ascending, known = s.ascending[name]
 	return ascending, known
 }
 
-func (s *shared) setDirection(name string, ascending bool) {
+func (s *dbState) setDirection(name string, ascending bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.ascending[name] = ascending
@@ -46,7 +46,7 @@ func (b *Leaderboard) commitWithDirection(ctx context.Context, writes []backend.
 	writes = append(writes, backend.Write{Ref: directions.Ref(b.name), Expect: backend.AnyRev, Value: []byte(directionValues[b.ascending])})
 	_, err := b.db.Backend().Commit(ctx, writes)
 	if err == nil {
-		b.shared.setDirection(b.name, b.ascending)
+		b.state.setDirection(b.name, b.ascending)
 	}
 	return writes, err
 }
@@ -57,7 +57,7 @@ func (b *Leaderboard) ensureDirection(ctx context.Context) {
 	if !b.ascending || b.unbudgeted {
 		return
 	}
-	if _, known := b.shared.direction(b.name); !known {
+	if _, known := b.state.direction(b.name); !known {
 		_, _ = b.commitWithDirection(ctx, nil) // the read need not fail with it, and the next one tries again
 	}
 }

@@ -17,7 +17,7 @@ const MaxTop = 100
 // belongs to the handle: it decides which score is the better, and the order of rows.
 type Leaderboard struct {
 	db         *persist.DB
-	shared     *shared
+	state      *dbState
 	name       string
 	allTime    backend.Space
 	ascending  bool
@@ -36,7 +36,7 @@ func NewLeaderboard(db *persist.DB, name string, ascending bool) (*Leaderboard, 
 	if err := persist.CheckLength("a board name", name, persist.MaxBoardName); err != nil {
 		return nil, err
 	}
-	return &Leaderboard{db: db, shared: persist.Attached(db, newShared), name: name, allTime: AllTimeSpace(name), ascending: ascending}, nil
+	return &Leaderboard{db: db, state: persist.Attached(db, newDBState), name: name, allTime: AllTimeSpace(name), ascending: ascending}, nil
 }
 
 // Name returns the board's name.
@@ -68,7 +68,7 @@ func (b *Leaderboard) today() *boardSpaces {
 			spaces.of[window] = backend.KindBoard.Space(b.name + window.suffix(day))
 		}
 		b.spaces.Store(spaces)
-		b.shared.pruneOnce(b.db, day)
+		b.state.pruneOnce(b.db, day)
 	}
 	return spaces
 }
@@ -116,7 +116,7 @@ func (b *Leaderboard) write(ctx context.Context, key string, op backend.Op, scor
 	}
 	writes := b.Writes(key, op, score)
 	var err error
-	if ascending, known := b.shared.direction(b.name); op == backend.OpDelete || known && ascending == b.ascending {
+	if ascending, known := b.state.direction(b.name); op == backend.OpDelete || known && ascending == b.ascending {
 		_, err = b.db.Backend().Commit(ctx, writes)
 	} else {
 		writes, err = b.commitWithDirection(ctx, writes)

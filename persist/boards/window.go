@@ -77,7 +77,7 @@ func outdated(name string, day time.Time) bool {
 }
 
 // pruneOnce deletes outdated windows in the background, once for each day.
-func (s *shared) pruneOnce(db *persist.DB, day time.Time) {
+func (s *dbState) pruneOnce(db *persist.DB, day time.Time) {
 	if s.pruned.Swap(day.Unix()) == day.Unix() {
 		return
 	}

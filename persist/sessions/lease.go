@@ -108,15 +108,15 @@ func (s *Session) resolveConflict(ctx context.Context) error {
 }
 
 // dropLease removes, in the background, the lease of a session that has ended
-// without a release. It first commits fence, if there is one, which keeps a claim
+// without a release. It first commits undo, if there is one, which keeps a claim
 // that is still on its way from being applied afterwards.
-func (s *Session) dropLease(fence *backend.Write) {
+func (s *Session) dropLease(undo *backend.Write) {
 	db, ref := s.manager.db, s.leaseRow()
 	db.Go(func(ctx context.Context) {
 		// This fails only when the DB closes, and the lease then lapses with the heartbeat.
 		_ = retryUntil(ctx, func(err error) bool { return err == nil }, func() error {
-			if fence != nil {
-				if _, err := db.Backend().Commit(ctx, []backend.Write{*fence}); ignoreConflict(err) != nil {
+			if undo != nil {
+				if _, err := db.Backend().Commit(ctx, []backend.Write{*undo}); ignoreConflict(err) != nil {
 					return err
 				}
 			}

@@ -166,8 +166,8 @@ func (s *Session) checkActive() error {
 	return nil
 }
 
-// BeginRelease takes no more changes, and has the next flush remove the lease in the
-// commit that stores the last save. It does nothing to a session that is not active.
+// BeginRelease makes the session refuse further changes, and has the next flush remove the
+// lease in the commit that stores the last save. It does nothing to a session that is not active.
 func (s *Session) BeginRelease(reason EndReason) {
 	s.manager.mu.Lock()
 	defer s.manager.mu.Unlock()

@@ -21,8 +21,8 @@ var taskLibrary = vm.NewLibrary("task", map[string]vm.Value{
 })
 
 var timerClass = vm.NewClass[*script.TaskTimer]("Timer").
-	Method("cancel", func(_ *vm.Thread, alarm *script.TaskTimer) int {
-		alarm.Cancel()
+	Method("cancel", func(_ *vm.Thread, timer *script.TaskTimer) int {
+		timer.Cancel()
 		return 0
 	})
 
@@ -70,8 +70,8 @@ func taskWait(t *vm.Thread) int {
 }
 
 func taskCancel(t *vm.Thread) int {
-	if alarm, ok := timerClass.From(t.Arg(1)); ok {
-		alarm.Cancel()
+	if timer, ok := timerClass.From(t.Arg(1)); ok {
+		timer.Cancel()
 	} else {
 		script.EnvOf(t).TaskOf(t.CheckThread(1)).Cancel()
 	}
