@@ -7,7 +7,7 @@ import (
 )
 
 // Send passes a frame through the output gate, after all that the seat was sent
-// before. With afterPatch, it also subscribed the changes to the tree so far, and
+// before. With afterPatch, it also follows the changes to the tree so far, and
 // so waits for the end of the tick if the player has yet to be sent any.
 func (s *Seat) Send(frame []byte, afterPatch bool) {
 	if s.ready(frame, afterPatch) {
