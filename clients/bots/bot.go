@@ -77,7 +77,7 @@ func (b *bot) playAcrossServers(ctx context.Context) error {
 
 // play returns at a teleport. Reads and writes get no context of their own,
 // which would cost more than the rest of a message.
-func (b *bot) play(ctx context.Context) (wire.Frame, error) {
+func (b *bot) play(ctx context.Context) (goclient.Frame, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	context.AfterFunc(ctx, b.client.Close)
@@ -93,7 +93,7 @@ func (b *bot) play(ctx context.Context) (wire.Frame, error) {
 	}
 }
 
-func (b *bot) handle(frame wire.Frame) error {
+func (b *bot) handle(frame goclient.Frame) error {
 	b.counters.frames.Add(1)
 	b.counters.bytes.Add(int64(len(frame.Text)))
 	switch {

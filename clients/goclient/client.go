@@ -85,16 +85,16 @@ func (c *Client) Send(ctx context.Context, m wire.Message) error {
 }
 
 // Receive returns the next frame, which lasts until the one after is read. It leaves Tree alone.
-func (c *Client) Receive(ctx context.Context) (wire.Frame, error) {
+func (c *Client) Receive(ctx context.Context) (Frame, error) {
 	_, reader, err := c.Conn.Reader(ctx)
 	if err != nil {
-		return wire.Frame{}, err
+		return Frame{}, err
 	}
 	c.frame.Reset()
 	if _, err := c.frame.ReadFrom(reader); err != nil {
-		return wire.Frame{}, err
+		return Frame{}, err
 	}
-	frame, err := wire.ParseFrame(c.frame.Bytes())
+	frame, err := parseFrame(c.frame.Bytes())
 	switch frame.Type {
 	case "welcome":
 		err = json.Unmarshal(frame.Text, &c.Welcome)
@@ -105,7 +105,7 @@ func (c *Client) Receive(ctx context.Context) (wire.Frame, error) {
 }
 
 // Read is Receive, but also brings Tree up to date.
-func (c *Client) Read(ctx context.Context) (wire.Frame, error) {
+func (c *Client) Read(ctx context.Context) (Frame, error) {
 	frame, err := c.Receive(ctx)
 	if err != nil {
 		return frame, err
@@ -114,7 +114,7 @@ func (c *Client) Read(ctx context.Context) (wire.Frame, error) {
 }
 
 // Await reads on to the next frame of a type.
-func (c *Client) Await(ctx context.Context, frameType string) (wire.Frame, error) {
+func (c *Client) Await(ctx context.Context, frameType string) (Frame, error) {
 	for {
 		if frame, err := c.Read(ctx); err != nil || frame.Type == frameType {
 			return frame, err

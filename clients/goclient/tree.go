@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"moudserver/internal/jsontext"
-	"moudserver/runtime/wire"
 )
 
 // A Tree is a client's copy of the world.
@@ -57,7 +56,7 @@ func (t *Tree) Find(name string) *Instance {
 }
 
 // Apply makes the changes in a snapshot or a patch, and ignores other frames.
-func (t *Tree) Apply(frame wire.Frame) error {
+func (t *Tree) Apply(frame Frame) error {
 	if frame.Type == "snapshot" {
 		t.World = &Instance{ID: 1, Class: "Spatial", Props: map[string]jsontext.Value{"name": jsontext.String("World")}}
 		t.byID = map[uint64]*Instance{1: t.World}

@@ -149,7 +149,7 @@ func invoke(t *vm.Thread, r *run) int {
 		t.Errorf("%s is not sent %s", p.Name, remote.FullName())
 	}
 	c := r.clients[p.Seat]
-	var got wire.Frame
+	var got answer
 	r.runStep(t, func() error {
 		var answered bool
 		r.host.Loop.RunFor(maxWait, func() bool {
@@ -157,8 +157,8 @@ func invoke(t *vm.Thread, r *run) int {
 			return answered || c.closed
 		})
 		switch delete(c.answers, m.Call); {
-		case got.Reason != "":
-			return errors.New(remote.Name() + " failed: " + got.Reason)
+		case got.failure != "":
+			return errors.New(remote.Name() + " failed: " + got.failure)
 		case !answered && c.closed:
 			return fmt.Errorf("%s was disconnected before %s answered: %s", p.Name, remote.Name(), c.reason)
 		case !answered:
@@ -166,7 +166,7 @@ func invoke(t *vm.Thread, r *run) int {
 		}
 		return nil
 	})
-	return t.Return(decode(t, p, got.Values)...)
+	return t.Return(decode(t, p, got.values)...)
 }
 
 func decode(t *vm.Thread, p *players.Player, text []byte) []vm.Value {
